@@ -1,0 +1,1 @@
+//! Declarations and references in source code.

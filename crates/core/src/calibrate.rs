@@ -1,0 +1,1 @@
+//! Replaying a history against candidate nudge points.

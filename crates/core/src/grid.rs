@@ -1,0 +1,1 @@
+//! Sharing the cells of a grid among the parts of a window.

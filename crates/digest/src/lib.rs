@@ -1,0 +1,1 @@
+//! Sections of a text and summaries of command output.

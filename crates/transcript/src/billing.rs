@@ -1,0 +1,1 @@
+//! Every billed request of a transcript.

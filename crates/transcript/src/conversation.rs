@@ -1,0 +1,1 @@
+//! The conversation that a transcript records.

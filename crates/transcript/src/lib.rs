@@ -1,0 +1,9 @@
+//! Claude Code transcripts as typed records.
+
+pub mod billing;
+pub mod conversation;
+pub mod lines;
+pub mod usage;
+
+/// The longest line that is read. A longer one is passed over without being held in memory.
+pub const LINE_LIMIT: usize = 64 << 20;

@@ -1,0 +1,71 @@
+//! The `usage` object of a reply, and the rules for reading it.
+
+use ctxview_core::Tokens;
+use serde::{Deserialize, Deserializer};
+
+/// A `usage` object, or one of the passes inside it.
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    #[serde(rename = "input_tokens", deserialize_with = "or_default")]
+    pub input: Tokens,
+    #[serde(rename = "cache_creation_input_tokens", deserialize_with = "or_default")]
+    pub cache_write: Tokens,
+    #[serde(rename = "cache_read_input_tokens", deserialize_with = "or_default")]
+    pub cache_read: Tokens,
+    #[serde(rename = "output_tokens", deserialize_with = "or_default")]
+    pub output: Tokens,
+    #[serde(deserialize_with = "or_default")]
+    pub cache_creation: CacheCreation,
+    #[serde(deserialize_with = "or_default")]
+    pub server_tool_use: ServerToolUse,
+    pub speed: Option<String>,
+    pub inference_geo: Option<String>,
+    /// With passes, the counts above are sums and say nothing about the context.
+    #[serde(rename = "iterations", deserialize_with = "or_default")]
+    pub passes: Vec<Usage>,
+    /// Of a pass: `message` for the conversation's own model.
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    /// Of a pass that ran on another model.
+    pub model: Option<String>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct CacheCreation {
+    #[serde(rename = "ephemeral_1h_input_tokens", deserialize_with = "or_default")]
+    pub for_an_hour: Tokens,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ServerToolUse {
+    #[serde(deserialize_with = "or_default")]
+    pub web_search_requests: u64,
+}
+
+impl Usage {
+    /// The pass that describes the context: the conversation's last, or the only one.
+    pub fn context(&self) -> &Self {
+        let own = self.passes.iter().rfind(|pass| pass.kind.as_deref() == Some("message"));
+        own.filter(|pass| !pass.sent().is_zero()).unwrap_or(self)
+    }
+
+    /// Input, cache writes and cache reads together.
+    pub fn sent(&self) -> Tokens {
+        self.input + self.cache_write + self.cache_read
+    }
+
+    /// What the context held at this request. Zero where a gateway reports no usage.
+    pub fn held(&self) -> Tokens {
+        self.context().sent()
+    }
+}
+
+/// Reads `null` as the default, as gateways and old clients write it for what they lack.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    field: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(field).map(Option::unwrap_or_default)
+}

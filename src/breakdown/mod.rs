@@ -1,0 +1,1 @@
+//! What fills a window.

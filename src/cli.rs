@@ -1,0 +1,92 @@
+//! The command line. Each subcommand's arguments and help are in the file of its name.
+
+pub mod band;
+pub mod calibrate;
+#[cfg(feature = "code")]
+pub mod code;
+pub mod config;
+pub mod context;
+pub mod doc;
+pub mod doctor;
+pub mod handoff;
+pub mod run;
+pub mod sessions;
+pub mod setup;
+pub mod stats;
+pub mod uninstall;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::commands;
+use crate::env::Env;
+
+/// How full Claude Code's context window is, and how many tokens are left before auto-compact
+#[derive(Debug, Parser)]
+#[command(name = "ctxview", version, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Setup(setup::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Config(config::Args),
+    Context(context::Args),
+    Handoff(handoff::Args),
+    Stats(stats::Args),
+    Calibrate(calibrate::Args),
+    Sessions(sessions::Args),
+    Run(run::Args),
+    Doc(doc::Args),
+    #[cfg(feature = "code")]
+    Code(code::Args),
+    Band(band::Args),
+}
+
+/// The form of a report.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn run(env: &Env) -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Setup(args) => commands::setup::run(args, env),
+        Command::Uninstall(args) => commands::uninstall::run(args, env),
+        Command::Doctor(args) => commands::doctor::run(args, env),
+        Command::Config(args) => commands::config::run(args, env),
+        Command::Context(args) => commands::context::run(args, env),
+        Command::Handoff(args) => commands::handoff::run(args, env),
+        Command::Stats(args) => commands::stats::run(args, env),
+        Command::Calibrate(args) => commands::calibrate::run(args, env),
+        Command::Sessions(args) => commands::sessions::run(args, env),
+        Command::Run(args) => commands::run::run(args, env),
+        Command::Doc(args) => commands::doc::run(args, env),
+        #[cfg(feature = "code")]
+        Command::Code(args) => commands::code::run(args, env),
+        Command::Band(args) => commands::band::run(args, env),
+    };
+    outcome.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("ctxview: {}", crate::view::text::one_line(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let of_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+        cause.downcast_ref::<io::Error>().map(io::Error::kind).or_else(of_json)
+            == Some(io::ErrorKind::BrokenPipe)
+    })
+}

@@ -1,0 +1,4 @@
+//! The arguments of `ctxview context`.
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}

@@ -1,0 +1,4 @@
+//! The arguments of `ctxview sessions`.
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}

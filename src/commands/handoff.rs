@@ -1,0 +1,10 @@
+//! `ctxview handoff`.
+
+use std::process::ExitCode;
+
+use crate::cli::handoff::Args;
+use crate::env::Env;
+
+pub fn run(_args: Args, _env: &Env) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

@@ -1,0 +1,16 @@
+//! One file per subcommand: gather, call the crates, print.
+
+pub mod band;
+pub mod calibrate;
+#[cfg(feature = "code")]
+pub mod code;
+pub mod config;
+pub mod context;
+pub mod doc;
+pub mod doctor;
+pub mod handoff;
+pub mod run;
+pub mod sessions;
+pub mod setup;
+pub mod stats;
+pub mod uninstall;

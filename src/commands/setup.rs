@@ -1,0 +1,10 @@
+//! `ctxview setup`.
+
+use std::process::ExitCode;
+
+use crate::cli::setup::Args;
+use crate::env::Env;
+
+pub fn run(_args: Args, _env: &Env) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("not built yet")
+}

@@ -1,0 +1,1 @@
+//! A note to start a fresh session from.

@@ -1,0 +1,1 @@
+//! At the start of a session, and after a compaction.

@@ -1,0 +1,1 @@
+//! Changing a settings file without disturbing the rest of it.

@@ -1,0 +1,1 @@
+//! Putting ctxview into Claude Code, and taking it out.

@@ -1,0 +1,27 @@
+//! ctxview: how full Claude Code's context window is, and how far away auto-compact is.
+
+// Dropped once every area is wired in.
+#![allow(dead_code, unused_imports)]
+
+mod breakdown;
+mod cli;
+mod commands;
+mod env;
+mod handoff;
+mod history;
+mod hooks;
+mod host;
+mod install;
+#[cfg(feature = "code")]
+mod navigate;
+mod platform;
+mod savers;
+mod state;
+mod view;
+
+use std::process::ExitCode;
+
+/// Runs the command that this process was started with.
+pub fn main() -> ExitCode {
+    cli::run(&env::Env::of_process())
+}

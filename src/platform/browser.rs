@@ -1,0 +1,1 @@
+//! Opening a page in the user's browser.

@@ -1,0 +1,1 @@
+//! Starting a process that outlives this one.

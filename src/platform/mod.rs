@@ -1,0 +1,10 @@
+//! Everything that differs between Linux, macOS and Windows.
+
+pub mod browser;
+pub mod detach;
+mod files;
+pub mod liveness;
+pub mod process;
+pub mod shell;
+
+pub use files::{create_private_dir, follow_links, private_file, state_home};

@@ -1,0 +1,1 @@
+//! Commands as a shell takes them.

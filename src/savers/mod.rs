@@ -1,0 +1,1 @@
+//! Cheaper ways for Claude to get the same facts.

@@ -1,0 +1,1 @@
+//! Which agent has read which text.

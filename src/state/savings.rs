@@ -1,0 +1,1 @@
+//! The tokens that short answers have saved.

@@ -1,0 +1,1 @@
+//! The last output of a wrapped status line.

@@ -1,0 +1,17 @@
+//! The binary, run as its users run it, in a throw-away home.
+
+// Dropped once every area is wired in.
+#![allow(dead_code)]
+
+mod band;
+#[cfg(feature = "code")]
+mod code;
+mod context;
+mod handoff;
+mod hooks;
+mod install;
+mod launcher;
+mod savers;
+mod stats;
+mod statusline;
+mod support;

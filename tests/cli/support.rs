@@ -1,0 +1,144 @@
+//! A throw-away machine to run the binary on.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::{Value, json};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxview");
+pub const SESSION: &str = "11111111-2222-4333-8444-555555555555";
+pub const MODEL: &str = "claude-opus-5-6";
+
+pub struct Machine {
+    _root: tempfile::TempDir,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub state: PathBuf,
+    /// The whole environment of each command.
+    pub vars: Vec<(String, String)>,
+}
+
+impl Machine {
+    pub fn new() -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let [home, project, state] =
+            ["home", "project", "state"].map(|name| root.path().canonicalize().unwrap().join(name));
+        fs::create_dir_all(home.join(".claude")).unwrap();
+        fs::create_dir_all(&project).unwrap();
+        let vars = [
+            ("HOME", home.to_str().unwrap()),
+            ("CTXVIEW_STATE_DIR", state.to_str().unwrap()),
+            ("PATH", "/usr/local/bin:/usr/bin:/bin"),
+            ("LANG", "C.UTF-8"),
+            ("TERM", "xterm-256color"),
+            ("TZ", "UTC"),
+            ("NO_COLOR", "1"),
+        ];
+        let vars = vars.map(|(name, value)| (name.to_owned(), value.to_owned())).to_vec();
+        Self { _root: root, home, project, state, vars }
+    }
+
+    /// Sets a variable for every later command. An empty value counts as unset.
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.vars.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// For a test that needs the child itself: its pipes, or its pid.
+    pub fn process(&self, args: &[&str]) -> std::process::Command {
+        let mut command = std::process::Command::new(BINARY);
+        command.args(args).env_clear().envs(self.vars.iter().cloned()).current_dir(&self.project);
+        command
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        Command::from_std(self.process(args))
+    }
+
+    /// The output of a command that must succeed.
+    pub fn run(&self, args: &[&str], input: impl ToString) -> String {
+        let done = self.command(args).write_stdin(input.to_string()).assert().success();
+        String::from_utf8(done.get_output().stdout.clone()).unwrap()
+    }
+
+    /// The message of a command that must fail.
+    pub fn refusal(&self, args: &[&str]) -> String {
+        let done = self.command(args).assert().failure();
+        String::from_utf8(done.get_output().stderr.clone()).unwrap()
+    }
+
+    pub fn user_settings(&self) -> PathBuf {
+        self.home.join(".claude/settings.json")
+    }
+
+    /// Where the client keeps a session of the project.
+    pub fn transcript(&self, session: &str) -> PathBuf {
+        let folder =
+            self.project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        self.home.join(".claude/projects").join(folder).join(format!("{session}.jsonl"))
+    }
+
+    /// A hook's payload: the fields that every event has, and `more`.
+    pub fn hook_payload(&self, event: &str, more: Value) -> Value {
+        let common = json!({
+            "session_id": SESSION,
+            "transcript_path": self.transcript(SESSION),
+            "cwd": self.project,
+            "hook_event_name": event,
+        });
+        merged(common, more)
+    }
+}
+
+/// `base` with the fields of `more` laid over it, at every depth.
+pub fn merged(mut base: Value, more: Value) -> Value {
+    match more {
+        Value::Object(fields) if base.is_object() => {
+            for (key, value) in fields {
+                base[&key] = merged(base[&key].take(), value);
+            }
+            base
+        }
+        other => other,
+    }
+}
+
+pub fn write(path: &Path, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
+}
+
+/// Adds records to a transcript.
+pub fn append(path: &Path, records: &[Value]) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut file = fs::File::options().append(true).create(true).open(path).unwrap();
+    let lines: String = records.iter().map(|record| format!("{record}\n")).collect();
+    file.write_all(lines.as_bytes()).unwrap();
+}
+
+/// A usage object whose three input counts add up to `held`.
+pub fn usage(held: u64, output: u64) -> Value {
+    json!({
+        "input_tokens": held.min(4),
+        "cache_creation_input_tokens": 0,
+        "cache_read_input_tokens": held.saturating_sub(4),
+        "output_tokens": output,
+    })
+}
+
+/// A main-thread reply, with the message id `msg_<name>` and one call, `toolu_<name>`.
+pub fn reply(name: &str, held: u64, output: u64) -> Value {
+    json!({
+        "isSidechain": false,
+        "type": "assistant",
+        "message": {
+            "id": format!("msg_{name}"),
+            "role": "assistant",
+            "model": MODEL,
+            "content": [{"type": "tool_use", "id": format!("toolu_{name}"), "name": "Bash", "input": {"command": "true"}}],
+            "usage": usage(held, output),
+        },
+    })
+}

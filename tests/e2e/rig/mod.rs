@@ -1,0 +1,1 @@
+//! The real client, a scripted API and a terminal.
