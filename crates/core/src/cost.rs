@@ -1,8 +1,110 @@
 //! What requests cost, at API list prices.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
+
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Tokens;
+
+/// An amount of US dollars. It is kept in billionths, so a sum is the same in any order.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Dollars(u64);
+
+impl Dollars {
+    pub const ZERO: Self = Self(0);
+
+    /// Below zero, or not a number, is nothing.
+    pub fn new(amount: f64) -> Self {
+        Self((amount * 1e9).round() as u64)
+    }
+
+    pub fn amount(self) -> f64 {
+        self.0 as f64 / 1e9
+    }
+
+    /// The fraction of `whole` that this is. Zero when `whole` is.
+    pub fn share_of(self, whole: Self) -> f64 {
+        if whole == Self::ZERO { 0.0 } else { self.0 as f64 / whole.0 as f64 }
+    }
+
+    /// The mean over `count` items. Zero when there are none.
+    pub fn per(self, count: u64) -> Self {
+        Self(self.0.checked_div(count).unwrap_or(0))
+    }
+}
+
+impl Add for Dollars {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl AddAssign for Dollars {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Dollars {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::ZERO, Add::add)
+    }
+}
+
+impl Serialize for Dollars {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.amount())
+    }
+}
+
+/// `$0.00`, `<$0.001`, `$0.004`, `$0.42`, `$1,204.50`: what is not free never reads as free.
+impl fmt::Display for Dollars {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rounded = |unit: u64| self.0.saturating_add(unit / 2) / unit;
+        let (mills, cents) = (rounded(1_000_000), rounded(10_000_000));
+        match mills {
+            0 if self.0 > 0 => f.pad("<$0.001"),
+            1..10 => f.pad(&format!("$0.00{mills}")),
+            _ => f.pad(&format!("${}.{:02}", grouped(cents / 100), cents % 100)),
+        }
+    }
+}
+
+/// A whole number with commas between its thousands.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1_000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),
+    }
+}
+
+/// What one pass of a request is billed for.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub struct Charges {
+    pub input: Tokens,
+    /// Of both lifetimes.
+    pub cache_write: Tokens,
+    /// The part of `cache_write` that is kept for an hour.
+    pub cache_write_1h: Tokens,
+    pub cache_read: Tokens,
+    pub output: Tokens,
+    pub web_searches: u64,
+    pub fast: bool,
+    /// Whether inference was kept to the United States.
+    pub regional: bool,
+}
+
+impl Charges {
+    pub fn sent(&self) -> Tokens {
+        self.input + self.cache_write + self.cache_read
+    }
+}
+
+const REGIONAL_FACTOR: f64 = 1.1;
+const WEB_SEARCH: f64 = 0.01;
 
 /// US dollars per million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -19,6 +121,22 @@ pub struct Price {
 }
 
 impl Price {
+    pub fn of(&self, charges: &Charges) -> Dollars {
+        let for_an_hour = charges.cache_write_1h.min(charges.cache_write);
+        let parts = [
+            (charges.input, self.input),
+            (charges.cache_write - for_an_hour, self.cache_write_5m),
+            (for_an_hour, self.cache_write_1h),
+            (charges.cache_read, self.cache_read),
+            (charges.output, self.output),
+        ];
+        let base: f64 = parts.iter().map(|(tokens, rate)| tokens.0 as f64 * rate).sum();
+        let factor = self.tier_factor(charges.sent())
+            * if charges.fast { self.fast } else { 1.0 }
+            * if charges.regional { REGIONAL_FACTOR } else { 1.0 };
+        Dollars::new(base * factor / 1e6 + charges.web_searches as f64 * WEB_SEARCH)
+    }
+
     /// Dollars for reading `held` back from a warm cache, as each further request does.
     pub fn reread(&self, held: Tokens) -> f64 {
         self.of_context(held, self.cache_read)
@@ -35,5 +153,58 @@ impl Price {
 
     fn tier_factor(&self, held: Tokens) -> f64 {
         self.tier.filter(|(above, _)| held > *above).map_or(1.0, |(_, factor)| factor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PRICE: Price = Price {
+        input: 4.0,
+        output: 20.0,
+        cache_write_5m: 5.0,
+        cache_write_1h: 8.0,
+        cache_read: 0.2,
+        fast: 2.0,
+        tier: Some((Tokens(100_000), 5.0)),
+    };
+
+    #[test]
+    fn dollars_are_written_to_the_cent_and_small_sums_are_not_free() {
+        for (amount, text) in [
+            (0.0, "$0.00"),
+            (0.000_01, "<$0.001"),
+            (0.004_2, "$0.004"),
+            (0.009_6, "$0.01"),
+            (0.425, "$0.43"),
+            (999.999, "$1,000.00"),
+            (1_204_003.5, "$1,204,003.50"),
+            (f64::NAN, "$0.00"),
+        ] {
+            assert_eq!(Dollars::new(amount).to_string(), text);
+        }
+    }
+
+    #[test]
+    fn each_kind_of_token_has_its_rate_and_searches_take_no_factor() {
+        let charges = Charges {
+            input: Tokens(1_000),
+            cache_write: Tokens(5_000),
+            cache_write_1h: Tokens(2_000),
+            cache_read: Tokens(50_000),
+            output: Tokens(500),
+            ..Charges::default()
+        };
+        assert_eq!(PRICE.of(&charges), Dollars::new(0.055));
+        let dear = Charges { fast: true, regional: true, web_searches: 3, ..charges };
+        assert_eq!(PRICE.of(&dear), Dollars::new(0.151));
+    }
+
+    #[test]
+    fn the_tier_starts_above_its_size() {
+        let of = |held| PRICE.of(&Charges { cache_read: Tokens(held), ..Charges::default() });
+        assert_eq!(of(100_000), Dollars::new(0.02));
+        assert_eq!(of(100_001), Dollars::new(0.100_001));
     }
 }
