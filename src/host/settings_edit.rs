@@ -1,1 +1,0 @@
-//! Changing a settings file without disturbing the rest of it.

@@ -1,0 +1,143 @@
+//! Changing a settings file without disturbing the rest of it.
+
+mod document;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+
+pub use document::Document;
+
+use crate::state::{Durability, write_file};
+
+/// Claude Code writes the file too, and takes no turns with us.
+const ATTEMPTS: usize = 5;
+
+/// What came of an edit.
+#[derive(Debug)]
+pub struct Edited<T> {
+    pub value: T,
+    pub changed: bool,
+    /// Where the file's former content is, if it had any and was changed.
+    pub backup: Option<PathBuf>,
+}
+
+/// Reads a file as Claude Code does. A missing one is empty.
+pub fn read(path: &Path) -> anyhow::Result<Document> {
+    parse(path, bytes_of(path)?.as_deref())
+}
+
+/// Applies `change` to the file, whole or not at all, after backing it up. If another program
+/// writes the file meanwhile, `change` is called again on the new content.
+pub fn edit<T>(
+    path: &Path,
+    mut change: impl FnMut(&mut Document) -> anyhow::Result<T>,
+) -> anyhow::Result<Edited<T>> {
+    let _turn = take_turn(path);
+    for _ in 0..ATTEMPTS {
+        let before = bytes_of(path)?;
+        let mut document = parse(path, before.as_deref())?;
+        let unchanged = document.to_bytes();
+        let value = change(&mut document)?;
+        let after = document.to_bytes();
+        if after == unchanged {
+            return Ok(Edited { value, changed: false, backup: None });
+        }
+        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            bail!(
+                "{} is read-only, and was left as it is. Make it writable, then try again",
+                path.display()
+            );
+        }
+        let backup = before.as_deref().map(|before| back_up(path, before)).transpose()?;
+        if bytes_of(path)? == before {
+            write(path, &after)?;
+            return Ok(Edited { value, changed: true, backup });
+        }
+    }
+    bail!("another program keeps changing {}. Try again when it has finished", path.display())
+}
+
+pub fn backup_path(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".ctxview-backup");
+    name.into()
+}
+
+fn back_up(path: &Path, content: &[u8]) -> anyhow::Result<PathBuf> {
+    let backup = backup_path(path);
+    write(&backup, content).map(|()| backup)
+}
+
+/// Replaces a file, or says why not and what to do.
+pub fn write(path: &Path, content: &[u8]) -> anyhow::Result<()> {
+    write_file(path, content, Durability::Synced).map_err(|error| {
+        let remedy = match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space",
+            _ => "Check that its folder is writable, or set CLAUDE_CONFIG_DIR to one that is",
+        };
+        anyhow!("cannot write {}: {}. {remedy}, then try again", path.display(), error.kind())
+    })
+}
+
+/// Keeps other ctxview processes out. The lock is on the folder, since the file gets replaced.
+/// Where a folder cannot be locked, the second look before writing has to do.
+fn take_turn(path: &Path) -> Option<File> {
+    File::open(path.parent()?).ok().filter(|folder| folder.lock().is_ok())
+}
+
+fn bytes_of(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+    if path.metadata().is_ok_and(|it| !it.is_file()) {
+        bail!("{} is not a file. Move it away, then try again", path.display());
+    }
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+fn parse(path: &Path, bytes: Option<&[u8]>) -> anyhow::Result<Document> {
+    Document::parse(bytes.unwrap_or_default()).map_err(|fault| {
+        anyhow!(
+            "{}, {fault}. The file was left as it is: correct it, then try again",
+            path.display()
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_write_by_another_program_during_the_edit_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.json");
+        fs::write(&path, "{}").unwrap();
+        edit(&path, |settings| {
+            if settings.get(&["theme"]).is_none() {
+                fs::write(&path, r#"{"theme": "light"}"#)?;
+            }
+            settings.set(&["ours"], json!(1))
+        })
+        .unwrap();
+        assert_eq!(read(&path).unwrap().get(&[]), Some(json!({"theme": "light", "ours": 1})));
+    }
+
+    #[test]
+    fn a_change_that_fails_half_way_writes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.json");
+        fs::write(&path, r#"{"list": []}"#).unwrap();
+        let outcome = edit(&path, |settings| {
+            settings.set(&["first"], json!(1))?;
+            settings.set(&["list", "second"], json!(2))
+        });
+        assert!(outcome.unwrap_err().to_string().contains("`list`"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), r#"{"list": []}"#);
+    }
+}
