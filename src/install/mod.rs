@@ -1,1 +1,3 @@
-//! Putting ctxview into Claude Code, and taking it out.
+//! Putting ctxview into Claude Code, taking it out, and checking on it.
+
+pub mod wrap;

@@ -1,0 +1,203 @@
+//! Keeping the user's own status line above the row.
+//!
+//! `statusline` hands the command to a detached copy of this binary, the worker, and waits a short
+//! while for its answer. The worker runs the command to its end and keeps the output, so a slow or
+//! failing line costs the row neither time nor a gap.
+
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow, bail};
+use serde_json::Value;
+
+use crate::env::Env;
+use crate::platform::{detach, shell};
+use crate::state::wrapped::{LastRun, Store};
+use crate::state::{fingerprint, log};
+
+/// The hidden subcommand that runs [`work`].
+pub const WORKER: &str = "wrapped";
+
+/// Set for the wrapped command. If that calls `ctxview statusline` itself, the row would be doubled.
+pub const INSIDE: &str = "CTXVIEW_WRAPPED";
+
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// A command that hangs would otherwise keep every later run out.
+const LONGEST_RUN: Duration = Duration::from_secs(60);
+
+const LONGEST_OUTPUT: u64 = 64 << 10;
+
+/// The row's timer also fires while nothing happens. A slow command then rests this many times as
+/// long as it ran, so that an idle session does not keep a core busy.
+const REST: u32 = 10;
+
+/// A wrapped command that has been started.
+#[derive(Debug)]
+pub struct Wrapped<'a> {
+    command: &'a str,
+    payload: &'a [u8],
+    env: &'a Env,
+    deadline: Instant,
+    answer: Option<Receiver<Vec<u8>>>,
+}
+
+pub fn start<'a>(command: &'a str, payload: &'a [u8], env: &'a Env) -> Wrapped<'a> {
+    let deadline = Instant::now() + PATIENCE;
+    let note =
+        |error: &io::Error| log::record(env, format!("cannot start your own status line: {error}"));
+    let answer = start_worker(command, payload).inspect_err(note).ok();
+    Wrapped { command, payload, env, deadline, answer }
+}
+
+fn start_worker(command: &str, payload: &[u8]) -> io::Result<Receiver<Vec<u8>>> {
+    let mut worker = Command::new(std::env::current_exe()?);
+    let (input, output) = detach::spawn(worker.args([WORKER, "--", command]))?;
+    feed(input, payload);
+    Ok(collect(output))
+}
+
+impl Wrapped<'_> {
+    /// What goes above the row: whole lines, each with its line break, or nothing.
+    pub fn output(self) -> String {
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        let answer = self.answer.and_then(|answer| answer.recv_timeout(left).ok());
+        let fresh = answer.and_then(|json| serde_json::from_slice(&json).ok());
+        let last =
+            || Store::of(self.command, session(&parse(self.payload)), self.env).last_output();
+        as_lines(fresh.or_else(last).unwrap_or_default())
+    }
+}
+
+fn as_lines(output: String) -> String {
+    let output = output.trim_end();
+    // A colour that the command left on would run into the row.
+    let reset =
+        if output.contains('\x1b') && !output.ends_with("\x1b[0m") { "\x1b[0m" } else { "" };
+    if output.is_empty() { String::new() } else { format!("{output}{reset}\n") }
+}
+
+/// The worker: runs `command` on the payload from standard input. It answers with the output as a
+/// JSON string, or with nothing if the last output should stand.
+pub fn work(command: &str, env: &Env) -> anyhow::Result<ExitCode> {
+    let mut payload = Vec::new();
+    io::stdin().read_to_end(&mut payload)?;
+    let fields = parse(&payload);
+    let store = Store::of(command, session(&fields), env);
+    let Some(turn) = store.take_turn() else { return Ok(ExitCode::SUCCESS) };
+    let (last, input) = (store.last_run(), without_clock(fields));
+    if input == last.input && env.now_ms() < last.rests_until {
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let began = Instant::now();
+    let outcome = run(command, &payload, LONGEST_RUN, env);
+    let took = began.elapsed();
+    let rest = if took > PATIENCE { took + (took * REST).min(LONGEST_RUN) } else { Duration::ZERO };
+    let failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
+    if let Some(failure) = failure.as_ref().filter(|_| failure != last.failure) {
+        log::record(env, format!("your own status line failed: {failure}"));
+    }
+    // The answer matters more than the record of it.
+    let _ = store.keep(LastRun {
+        output: outcome.as_ref().ok().cloned().or(last.output),
+        failure,
+        input,
+        rests_until: env.now_ms() + rest.as_millis() as u64,
+    });
+    drop(turn);
+    if let Ok(output) = outcome {
+        serde_json::to_writer(io::stdout(), &output)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Like Claude Code, takes output only from a command that exits with 0.
+fn run(command: &str, payload: &[u8], limit: Duration, env: &Env) -> anyhow::Result<String> {
+    let mut process = shell::command(command, env);
+    process.env(INSIDE, "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = detach::spawn_group(&mut process).context("the shell did not start")?;
+    let ((input, output), errors) = (child.stdin.take().zip(child.stdout.take()))
+        .zip(child.stderr.take())
+        .context("the shell has no pipes")?;
+    feed(input, payload);
+    let (leader, output, errors) = (child.id(), collect(output), collect(errors));
+    let ended = in_background(move || (output.recv().unwrap_or_default(), child.wait()));
+    let (output, status) = ended.recv_timeout(limit).map_err(|_| {
+        detach::end_group(leader);
+        anyhow!("it was stopped after {} s", limit.as_secs())
+    })?;
+    let status = status?;
+    if !status.success() {
+        // Something that it left running may hold standard error open.
+        let errors = errors.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+        match String::from_utf8_lossy(&errors).trim().lines().last() {
+            Some(cause) => bail!("{cause}, {status}"),
+            None => bail!("{status}"),
+        }
+    }
+    Ok(String::from_utf8_lossy(&output).into_owned())
+}
+
+/// A command need not read its input, so a failed write is no failure.
+fn feed(mut pipe: impl Write + Send + 'static, bytes: &[u8]) {
+    let bytes = bytes.to_owned();
+    std::thread::spawn(move || pipe.write_all(&bytes));
+}
+
+fn collect(pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
+    in_background(move || {
+        let mut bytes = Vec::new();
+        let _ = pipe.take(LONGEST_OUTPUT).read_to_end(&mut bytes);
+        bytes
+    })
+}
+
+fn in_background<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(job()).is_ok());
+    receiver
+}
+
+fn parse(payload: &[u8]) -> Value {
+    let payload = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(payload);
+    serde_json::from_slice(payload).unwrap_or_default()
+}
+
+fn session(payload: &Value) -> Option<&str> {
+    payload["session_id"].as_str()
+}
+
+/// A fingerprint that stays the same while the session is idle.
+fn without_clock(mut payload: Value) -> u64 {
+    payload.pointer_mut("/cost/total_duration_ms").map(Value::take);
+    fingerprint(payload.to_string().as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_ends_its_line_and_its_colour() {
+        assert_eq!(as_lines("one\ntwo\r\n\n".into()), "one\ntwo\n");
+        assert_eq!(as_lines("\x1b[31mred".into()), "\x1b[31mred\x1b[0m\n");
+        assert_eq!(as_lines(" \n".into()), "");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_command_that_hangs_is_stopped() {
+        let failure = run("sleep 600", b"", Duration::from_secs(1), &Env::of(&[])).unwrap_err();
+        assert_eq!(failure.to_string(), "it was stopped after 1 s");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_command_that_never_stops_printing_fails() {
+        let failure = run("yes", b"", LONGEST_RUN, &Env::of(&[])).unwrap_err();
+        assert!(!failure.to_string().contains("stopped"), "{failure}");
+    }
+}
