@@ -1,1 +1,0 @@
-//! The conversation that a transcript records.

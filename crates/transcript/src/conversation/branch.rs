@@ -1,0 +1,137 @@
+//! Finding the active branch in the tree that a transcript's records form.
+
+use jiff::Timestamp;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Entry, Item, Request};
+
+/// Where a record says that it belongs.
+pub(super) enum Link<'a> {
+    /// The first of a session, or the first after `/clear`.
+    Root,
+    After(&'a str),
+    /// It does not say, so it follows the record before it.
+    Unknown,
+}
+
+pub(super) enum Role {
+    /// On the branch only if a later record descends from it.
+    Step,
+    /// On the branch whenever its parent is. The results of parallel calls each hang from their own
+    /// call, and the conversation goes on from only one of them.
+    Follower,
+    /// A follower that says nothing about where the conversation stands.
+    Progress,
+    /// One line of the response with this index.
+    Response(usize),
+    /// A compaction, with the records that it carried over.
+    Boundary { kept: Vec<usize> },
+}
+
+struct Node {
+    parent: Option<usize>,
+    role: Role,
+    time: Option<Timestamp>,
+    items: Vec<Item>,
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    by_uuid: FxHashMap<Box<str>, usize>,
+    responses: Vec<Request>,
+    by_message_id: FxHashMap<String, usize>,
+    leaf: Option<usize>,
+    last_boundary: usize,
+}
+
+impl Tree {
+    pub fn find(&self, uuid: &str) -> Option<usize> {
+        self.by_uuid.get(uuid).copied()
+    }
+
+    /// The index of a response, whose counts are the largest that any of its lines gives.
+    pub fn response(&mut self, message_id: Option<String>, counts: Request) -> usize {
+        let next = self.responses.len();
+        let index = message_id.map_or(next, |id| *self.by_message_id.entry(id).or_insert(next));
+        if index == next {
+            self.responses.push(counts);
+        }
+        let known = &mut self.responses[index];
+        (known.held, known.output) = (known.held.max(counts.held), known.output.max(counts.output));
+        index
+    }
+
+    /// Adds a record, unless it is a copy of one that is there.
+    pub fn add(
+        &mut self,
+        uuid: Option<&str>,
+        link: Link,
+        role: Role,
+        time: Option<Timestamp>,
+        items: Vec<Item>,
+    ) {
+        if uuid.is_some_and(|uuid| self.by_uuid.contains_key(uuid)) {
+            return;
+        }
+        let index = self.nodes.len();
+        self.by_uuid.extend(uuid.map(|uuid| (uuid.into(), index)));
+        // A parent may never have been written. One from before a compaction was carried over it.
+        let parent = match link {
+            Link::Root => None,
+            Link::After(parent) => self
+                .find(parent)
+                .filter(|parent| (self.last_boundary..index).contains(parent))
+                .or(self.leaf),
+            Link::Unknown => self.leaf,
+        };
+        if matches!(role, Role::Boundary { .. }) {
+            self.last_boundary = index;
+        }
+        if !matches!(role, Role::Progress) {
+            self.leaf = Some(index);
+        }
+        self.nodes.push(Node { parent, role, time, items });
+    }
+
+    /// The entries of the branch that the last record is on, in the order of the file.
+    pub fn into_entries(self) -> Vec<Entry> {
+        let active = self.active();
+        let boundary = self.nodes.iter().enumerate().rev().find_map(|(index, node)| {
+            let Role::Boundary { kept } = &node.role else { return None };
+            active[index].then(|| (index, FxHashSet::from_iter(kept.iter().copied())))
+        });
+        let (start, kept) = boundary.unwrap_or_default();
+        let mut unannounced: Vec<_> = self.responses.into_iter().map(Some).collect();
+        let mut entries = Vec::new();
+        for (index, node) in self.nodes.into_iter().enumerate().filter(|(at, _)| active[*at]) {
+            let entry = |in_window, item| Entry { time: node.time, in_window, item };
+            if let Role::Response(response) = node.role {
+                let billed = unannounced[response].take().filter(|counts| !counts.held.is_zero());
+                entries.extend(billed.map(|counts| entry(index >= start, Item::Request(counts))));
+            }
+            let in_window = index >= start || kept.contains(&index);
+            entries.extend(node.items.into_iter().map(|item| entry(in_window, item)));
+        }
+        entries
+    }
+
+    fn active(&self) -> Vec<bool> {
+        let mut active = vec![false; self.nodes.len()];
+        let mut answered = vec![false; self.responses.len()];
+        for index in std::iter::successors(self.leaf, |&index| self.nodes[index].parent) {
+            active[index] = true;
+            if let Role::Response(response) = self.nodes[index].role {
+                answered[response] = true;
+            }
+        }
+        for (index, node) in self.nodes.iter().enumerate() {
+            active[index] |= match node.role {
+                Role::Response(response) => answered[response],
+                Role::Follower | Role::Progress => node.parent.is_some_and(|parent| active[parent]),
+                Role::Step | Role::Boundary { .. } => false,
+            };
+        }
+        active
+    }
+}

@@ -1,0 +1,217 @@
+//! The `message` of a user's or an assistant's record.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use ctxview_core::Tokenizer;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::text::excerpt;
+use super::{Call, Item, Outcome, Source, Text};
+use crate::usage::{Usage, or_default};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Message<'a> {
+    pub id: Option<String>,
+    pub model: Option<String>,
+    pub usage: Option<Usage>,
+    #[serde(borrow)]
+    pub content: Content<'a>,
+}
+
+/// A list of blocks. A bare string is one block of text.
+#[derive(Default)]
+pub(super) struct Content<'a>(Vec<Block<'a>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'a> {
+    #[serde(rename = "type", borrow)]
+    kind: Cow<'a, str>,
+    #[serde(alias = "thinking", deserialize_with = "or_default")]
+    text: String,
+    #[serde(alias = "tool_use_id", deserialize_with = "or_default")]
+    id: String,
+    #[serde(alias = "tool_name", deserialize_with = "or_default")]
+    name: String,
+    #[serde(borrow)]
+    input: Option<&'a RawValue>,
+    #[serde(borrow)]
+    content: Content<'a>,
+    #[serde(deserialize_with = "or_default")]
+    is_error: bool,
+}
+
+/// Who wrote a record of type `user`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Author {
+    User,
+    Client,
+    Compaction,
+    /// A background task or a teammate.
+    Task,
+}
+
+impl Content<'_> {
+    pub fn of_assistant(self, tokenizer: Tokenizer) -> Vec<Item> {
+        let item = |block: Block| match &*block.kind {
+            "text" => Some(Item::Reply(Text::whole(&block.text, tokenizer))),
+            "thinking" | "redacted_thinking" => {
+                Some(Item::Thinking(Text::excerpt(&block.text, tokenizer)))
+            }
+            kind if kind.ends_with("tool_use") => Some(block.call(tokenizer)),
+            kind if kind.ends_with("tool_result") => Some(block.outcome(tokenizer)),
+            _ => None,
+        };
+        self.0.into_iter().filter_map(item).collect()
+    }
+
+    pub fn of_user(self, author: Author, tokenizer: Tokenizer) -> Vec<Item> {
+        let media = self.media();
+        let (mut items, mut typed) = (Vec::new(), Vec::new());
+        for block in self.0 {
+            match &*block.kind {
+                "tool_result" => items.push(block.outcome(tokenizer)),
+                "text" => match not_typed(&block.text, author, tokenizer) {
+                    Some(item) => items.push(item),
+                    None => typed.push(block.text),
+                },
+                _ => {}
+            }
+        }
+        if !typed.is_empty() || media > 0 {
+            let text = Text::whole(&typed.join("\n"), tokenizer).with_media(media);
+            items.push(match author {
+                Author::User => Item::Prompt(text),
+                _ => Item::Injected(Source::Reminder("attachment".to_owned()), text),
+            });
+        }
+        items
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.0[..] {
+            [only] => Cow::Borrowed(&only.text),
+            blocks => {
+                let texts = blocks.iter().map(|block| &*block.text).filter(|text| !text.is_empty());
+                Cow::Owned(texts.collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+
+    pub fn media(&self) -> u32 {
+        self.0.iter().filter(|block| matches!(&*block.kind, "image" | "document")).count() as u32
+    }
+}
+
+impl Block<'_> {
+    fn call(self, tokenizer: Tokenizer) -> Item {
+        let json = self.input.map_or("{}", RawValue::get);
+        let mut input = serde_json::from_str(json).unwrap_or_default();
+        shorten(&mut input);
+        let tokens = tokenizer.estimate(&self.name) + tokenizer.estimate(json);
+        Item::Call(Call { id: self.id, name: self.name, input, tokens })
+    }
+
+    fn outcome(self, tokenizer: Tokenizer) -> Item {
+        let text = Text::excerpt(&self.content.text(), tokenizer).with_media(self.content.media());
+        let references = self.content.0.into_iter().filter(|block| block.kind == "tool_reference");
+        let loads = references.map(|block| block.name).collect();
+        Item::Result(Outcome { call_id: self.id, is_error: self.is_error, text, loads })
+    }
+}
+
+fn shorten(value: &mut Value) {
+    match value {
+        Value::String(text) => {
+            if let Cow::Owned(short) = excerpt(text) {
+                *text = short;
+            }
+        }
+        Value::Array(values) => values.iter_mut().for_each(shorten),
+        Value::Object(fields) => fields.values_mut().for_each(shorten),
+        _ => {}
+    }
+}
+
+/// What a text in a user's record is, unless it is a prompt. The client marks most of its own
+/// text only by the tag that it opens with.
+fn not_typed(text: &str, author: Author, tokenizer: Tokenizer) -> Option<Item> {
+    let injected = |source| Some(Item::Injected(source, Text::excerpt(text, tokenizer)));
+    let reminder = |name: &str| injected(Source::Reminder(name.to_owned()));
+    let command = |line: String| {
+        let text =
+            Text { text: line.trim().to_owned(), tokens: tokenizer.estimate(text), media: 0 };
+        Some(Item::Command(text))
+    };
+    let inside = |tag: &str| {
+        let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+        Some(rest.split_once(&format!("</{tag}>"))?.0)
+    };
+    if author == Author::Compaction {
+        return Some(Item::Summary(Text::whole(text, tokenizer)));
+    }
+    if let Some(rest) = text.strip_prefix("Base directory for this skill: ") {
+        let name = rest.lines().next().and_then(|folder| folder.rsplit(['/', '\\']).next());
+        return injected(Source::Skill(name.unwrap_or_default().to_owned()));
+    }
+    let tag = text.trim_start().strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
+    match tag.unwrap_or_default() {
+        "command-name" | "command-message" => {
+            let name = inside("command-name").or_else(|| inside("command-message"))?;
+            let arguments = inside("command-args").unwrap_or_default();
+            command(format!("/{} {arguments}", name.trim_start_matches('/')))
+        }
+        "bash-input" => command(format!("! {}", inside("bash-input")?)),
+        "local-command-stdout" | "local-command-stderr" | "bash-stdout" | "bash-stderr" => {
+            injected(Source::CommandOutput)
+        }
+        "task-notification" | "teammate-message" => injected(Source::Notification),
+        "user-prompt-submit-hook" => injected(Source::Hook("UserPromptSubmit".to_owned())),
+        "system-reminder" if text.trim_end().ends_with("</system-reminder>") => {
+            reminder("reminder")
+        }
+        tag @ ("local-command-caveat" | "ide_opened_file" | "ide_selection") => reminder(tag),
+        _ if text.starts_with("[Request interrupted by user") => reminder("interruption"),
+        _ if author == Author::Task => injected(Source::Notification),
+        _ if author == Author::Client => reminder("note"),
+        _ => None,
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(content: D) -> Result<Self, D::Error> {
+        content.deserialize_any(Blocks).map(Self)
+    }
+}
+
+struct Blocks;
+
+impl<'de> de::Visitor<'de> for Blocks {
+    type Value = Vec<Block<'de>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("text or a list of blocks")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(vec![Block { kind: "text".into(), text: text.to_owned(), ..Block::default() }])
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(blocks))
+    }
+
+    /// The results of the API's own tools are objects of many shapes.
+    fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {
+        IgnoredAny.visit_map(fields).map(|_| Vec::new())
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Vec::new())
+    }
+}
