@@ -1,1 +1,3 @@
 //! Cheaper ways for Claude to get the same facts.
+
+pub mod guard;
