@@ -1,0 +1,5 @@
+// `/ctxview handoff`.
+
+import type { Word } from './host.ts'
+
+export const handoffWords: Word[] = []

@@ -1,0 +1,62 @@
+// The engine, as the rest of the mod sees it.
+//
+// Client 2.1.296 refuses a module that hands `$` to a function of another file. So register.ts
+// makes a `Host` from each event's `$`, and passes that.
+
+import type {
+  PaneOpenArgs,
+  ProcessRunInit,
+  ProcessRunResult,
+  PromptSubmitArgs,
+  SessionUsage,
+  SessionUsageArgs,
+  Timer,
+} from 'claude-code'
+
+export type Session = {
+  id: string
+  /** The project's folder. */
+  root: string
+  model: string
+  version: string
+  /** Absent before client 2.1.358's `session.info`, and in a session that keeps none. */
+  transcript?: string
+}
+
+export type Host = {
+  pluginRoot: string
+  session: () => Promise<Session>
+  usage: (args?: SessionUsageArgs) => Promise<SessionUsage>
+  /** The variables that a command hook of this plugin gets. */
+  hookEnv: () => Promise<Record<string, string>>
+  start: (argv: readonly string[], init: ProcessRunInit) => Promise<ProcessRunResult>
+  /** Whether a row for `id` now stands in the conversation. */
+  place: (id: string) => Promise<boolean>
+  /** One dim line in the conversation, which the model never reads. */
+  say: (text: string) => void
+  debug: (text: string) => void
+  redraw: () => void
+  openPane: (pane: PaneOpenArgs) => Promise<{ isPlaced: boolean }>
+  closePane: (id: string) => Promise<void>
+  after: (ms: number, work: () => void) => Timer
+  every: (ms: number, work: () => void) => Timer
+  runCommand: (command: string, args?: string) => Promise<unknown>
+  submitPrompt: (prompt: PromptSubmitArgs) => Promise<unknown>
+}
+
+/** What follows `/ctxview`, and perhaps a slash command of its own. */
+export type Word = {
+  word: string
+  shortcut?: { name: string; description: string }
+  run: (host: Host, call: Call) => Promise<void>
+}
+
+export type Call = {
+  /** What was typed after the word. */
+  rest: string
+  columns: number
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}

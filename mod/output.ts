@@ -1,0 +1,26 @@
+// A command's output. An answer's `text` would enter the next request, so it is drawn instead.
+
+import type { On } from 'claude-code'
+import type { Host } from './host.ts'
+import { drawLines, type Line, plain } from './spans.ts'
+
+const placed = new Map<string, readonly Line[]>()
+
+/** Puts lines in the conversation, for the user alone: in colour where the client can place rows. */
+export async function show(host: Host, lines: readonly Line[]): Promise<void> {
+  const id = `output-${crypto.randomUUID()}`
+  placed.set(id, lines)
+  if (!(await host.place(id))) {
+    placed.delete(id)
+    for (const line of lines) host.say(plain(line))
+  }
+}
+
+export function registerOutput(on: On): void {
+  on('ui.render', { component: 'Placed', props: { plugin: 'ctxview' } }, ($, e, next) => {
+    const lines = placed.get(e.props.id)
+    if (lines === undefined) return next(e)
+    const kit = $.ui.resolve(e)
+    return kit.Box({ paddingLeft: 2, children: drawLines(kit, lines) })
+  })
+}

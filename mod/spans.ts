@@ -1,0 +1,31 @@
+// Styled text from the binary, as elements.
+
+import type { Elements, RenderElement, RenderSurface } from 'claude-code'
+
+/** `color` is a key of the user's theme, such as `permission` or `warning`. */
+export type Span = { text: string; color?: string; dim?: boolean; bold?: boolean }
+export type Line = readonly Span[]
+
+/** What `$.ui.resolve(e)` gives on any surface. */
+export type Kit = Pick<Elements[RenderSurface], 'Box' | 'Text'>
+
+export function drawLine({ Text }: Kit, line: Line): RenderElement {
+  const children = line.map(({ text, color, dim, bold }) =>
+    Text({
+      children: text,
+      ...(color && { color }),
+      ...(dim && { dimColor: true }),
+      ...(bold && { bold }),
+    }),
+  )
+  // An empty Text has no height.
+  return Text({ wrap: 'truncate', children: children.length > 0 ? children : ' ' })
+}
+
+export function drawLines(kit: Kit, lines: readonly Line[]): RenderElement {
+  return kit.Box({ flexDirection: 'column', children: lines.map(line => drawLine(kit, line)) })
+}
+
+export function plain(line: Line): string {
+  return line.map(span => span.text).join('')
+}

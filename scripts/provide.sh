@@ -1,0 +1,125 @@
+# shellcheck shell=sh disable=SC2154 # root and data come from scripts/launch.
+# The launcher's slow half: sees to it that there is a binary as new as the plugin, building one if
+# it must, and says what the user needs to know.
+#
+#   launch --locate   prints three lines, for the mod: the binary, `building`, and a notice.
+#                     Any of them may be empty.
+#   launch --build    the build itself, which the other forms start in the background.
+
+version=$(sed -n 's/^ *"version": *"\([^"]*\)".*/\1/p' "$root/.claude-plugin/plugin.json")
+lock=$data/build.lock
+log=$data/build.log
+failed=$data/build-failed-$version.log
+
+# Sets `found` to the binary's version, and succeeds if that is the plugin's or a later one.
+is_current() {
+    found=
+    [ -n "$binary" ] && found=$("$binary" --version 2>/dev/null </dev/null) || return
+    found=${found##* }
+    oldest=$(printf '%s\n' "$version" "$found" | sort -s -t. -k1,1n -k2,2n -k3,3n | head -n 1)
+    [ "$oldest" = "$version" ]
+}
+
+find_cargo() {
+    PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+    command -v cargo >/dev/null
+}
+
+# After a restart of the machine the id may be another process's, so a lock also expires.
+is_building() {
+    builder=$(cat "$lock" 2>/dev/null) && [ -z "$(find "$lock" -mmin +120)" ] &&
+        { [ -z "$builder" ] || kill -0 "$builder" 2>/dev/null; }
+}
+
+build() {
+    (set -C && echo $$ >"$lock") || exit 0
+    # Away from the project, whose toolchain and Cargo settings are not meant for this.
+    cd "$root" && find_cargo || exit 0
+    if nice -n 19 cargo install --locked --force --no-track --path . --root "$data" \
+        --target-dir "$data/build" >"$log" 2>&1; then
+        rm -f "$log" "$data"/build-failed-*
+    elif [ $? -gt 128 ]; then
+        # Interrupted, not failed: the next session goes on from what is built.
+        rm -f "$lock"
+        exit 0
+    else
+        mv "$log" "$failed"
+    fi
+    rm -rf "$data/build" "$lock"
+}
+
+start_build() {
+    rm -f "$lock"
+    # The client ends a hook's process group, and waits for whoever holds its output.
+    if command -v setsid >/dev/null; then
+        setsid sh "$root/scripts/launch" --build &
+    else
+        (set -m && nohup sh "$root/scripts/launch" --build &)
+    fi </dev/null >/dev/null 2>&1
+}
+
+# Sets `binary`, `state` and `notice`.
+provide() {
+    state='' notice=''
+    if [ -f "$root/libexec/ctxview" ] && [ ! -x "$root/libexec/ctxview" ]; then
+        chmod +x "$root/libexec/ctxview" 2>/dev/null
+        find_binary
+    fi
+    if [ "$binary" = "$data/bin/ctxview" ] && ! is_current; then
+        # An old build of ours must not hide a newer one that the user has installed.
+        if installed && is_current; then rm -f "$data/bin/ctxview" "$data/bin/ctxview.exe"; fi
+        find_binary
+    fi
+    mkdir -p "$data" 2>/dev/null
+    if is_current; then
+        printf '%s\n' "$root $binary" 2>/dev/null >"$data/checked"
+        return
+    fi
+
+    if [ -n "$found" ]; then
+        problem="$binary is version $found, older than the plugin's $version"
+    else
+        problem=${binary:+$binary does not run}
+    fi
+    if [ -n "$binary" ] && [ "$binary" = "${CTXVIEW_BIN:-}" ]; then
+        remedy="Update it, or unset CTXVIEW_BIN."
+    elif [ -e "$root/binary-path" ]; then
+        remedy="Install ctxview, then run \`ctxview setup\` again."
+    elif [ -e "$root/libexec" ] || [ ! -e "$root/Cargo.toml" ]; then
+        remedy="Install the release for this machine, or put ctxview on PATH."
+    elif [ -e "$failed" ]; then
+        remedy="The build failed: see $failed, and delete that file to try again."
+    elif ! (find_cargo); then
+        remedy="Install Rust (rustup.rs) and the plugin builds one, or put a release's ctxview on PATH."
+    elif [ ! -w "$data" ]; then
+        remedy="It cannot be built, since $data is not writable."
+    else
+        is_building || start_build
+        state=building
+        remedy="Building it in the background, once; this takes a few minutes."
+    fi
+    notice="ctxview: ${problem:-no binary found}. $remedy"
+    [ -n "$found" ] || binary=
+}
+
+case $* in
+    --build) build ;;
+    --locate)
+        provide
+        if [ -n "$binary" ] && command -v cygpath >/dev/null; then binary=$(cygpath -m "$binary"); fi
+        printf '%s\n' "$binary" "$state" "$notice"
+        ;;
+    'hook session-start')
+        provide
+        [ -z "$binary" ] || exec "$binary" "$@"
+        notice=$(printf %s "$notice" | tr -d '\000-\037' | sed 's/[\\"]/\\&/g')
+        printf '{"systemMessage":"%s"}\n' "$notice"
+        ;;
+    *)
+        provide
+        [ -z "$binary" ] || exec "$binary" "$@"
+        printf '%s\n' "$notice" >&2
+        exit 1
+        ;;
+esac
+exit 0
