@@ -17,6 +17,7 @@
 
 mod api;
 mod interactive;
+mod plugin;
 mod reply;
 mod request;
 mod terminal;

@@ -1,0 +1,48 @@
+//! Putting this checkout's plugin into the rig's client.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{CHECKOUT, Rig, entries, output_of};
+
+const PARTS: [&str; 7] = [
+    ".claude-plugin/plugin.json",
+    ".claude-plugin/marketplace.json",
+    "hooks.json",
+    "mod",
+    "scripts/launch",
+    "scripts/provide.sh",
+    "skills",
+];
+
+impl Rig {
+    /// Adds the marketplace and installs the plugin, as a user does.
+    pub fn plugin(self) -> Self {
+        output_of(self.claude().args(["plugin", "marketplace", "add"]).arg(self.plugin_copy()));
+        output_of(self.claude().args(["plugin", "install", "ctxview@ctxview"]));
+        self
+    }
+
+    /// Sets the plugin's options in the user's settings.
+    pub fn options(self, options: Value) -> Self {
+        self.settings(json!({"pluginConfigs": {"ctxview@ctxview": {"options": options}}}))
+    }
+
+    /// The plugin's files alone, since installing the checkout would copy its target/ too. They
+    /// have no run bits, and a space in their path.
+    pub fn plugin_copy(&self) -> PathBuf {
+        let folder = self.home.join("the plugin");
+        PARTS.iter().for_each(|part| copy(&Path::new(CHECKOUT).join(part), &folder.join(part)));
+        folder
+    }
+}
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_file() {
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::write(to, fs::read(from).unwrap()).unwrap();
+    }
+    entries(from).for_each(|entry| copy(&entry, &to.join(entry.file_name().unwrap())));
+}
