@@ -1,0 +1,165 @@
+//! What one agent has heard, and so what a prompt or a tool result brings it next.
+
+use serde::{Deserialize, Serialize};
+
+use crate::awareness::{self, Told};
+use crate::warning::{self, Severity, Warned};
+use crate::{Fill, Tokens};
+
+/// A request, a reply or a call, reduced to a number.
+pub type Id = u64;
+
+/// Enough to recognise a call again when a second registration reports it.
+const CALLS_REMEMBERED: usize = 32;
+
+/// The lines that tool results may bring.
+#[derive(Debug, Clone, Copy)]
+pub struct Policy {
+    pub awareness: Option<awareness::Policy>,
+    pub warnings: Option<warning::Policy>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Line {
+    Awareness,
+    /// Has the figures too, so it stands in for the other.
+    Warning(Severity),
+}
+
+/// Tool results, and where they stand against the transcript, which lags behind the hooks.
+#[derive(Debug, Clone, Copy)]
+pub struct Results<'a> {
+    /// Each call, with what its result adds to the context.
+    pub calls: &'a [(Id, Tokens)],
+    /// The last thing that has landed, and the calls that it made.
+    pub last: Id,
+    pub last_calls: &'a [Id],
+}
+
+impl Results<'_> {
+    /// Whether the reply that made these calls is in the transcript.
+    pub fn have_landed(&self) -> bool {
+        self.calls.iter().any(|(call, _)| self.last_calls.contains(call))
+    }
+
+    /// Whether an earlier call was made by the same reply as these.
+    fn share_a_reply_with(&self, call: &Call) -> bool {
+        let of_last = self.last_calls.contains(&call.id);
+        if self.have_landed() {
+            of_last
+        } else {
+            call.last == self.last && !of_last || self.calls.iter().any(|(id, _)| *id == call.id)
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "(Id, Id, Tokens)", into = "(Id, Id, Tokens)")]
+struct Call {
+    id: Id,
+    /// What had landed when it was reported.
+    last: Id,
+    adds: Tokens,
+}
+
+impl From<(Id, Id, Tokens)> for Call {
+    fn from((id, last, adds): (Id, Id, Tokens)) -> Self {
+        Self { id, last, adds }
+    }
+}
+
+impl From<Call> for (Id, Id, Tokens) {
+    fn from(call: Call) -> Self {
+        (call.id, call.last, call.adds)
+    }
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Schedule {
+    /// The last `held` that was seen, told or not.
+    seen: Tokens,
+    told: Option<Told>,
+    warned: Option<Warned>,
+    recent: Vec<Call>,
+    /// The call whose result brought the last line.
+    spoke_at: Option<Call>,
+}
+
+impl Schedule {
+    /// Takes in a figure. After a drop, what was said before no longer counts.
+    pub fn observe(&mut self, fill: &Fill) {
+        if fill.held.tokens() < self.seen {
+            (self.told, self.warned) = (None, None);
+        }
+        self.seen = fill.held.tokens();
+    }
+
+    pub fn has_told(&self) -> bool {
+        self.told.is_some()
+    }
+
+    /// Notes a line that went out with a prompt.
+    pub fn tell(&mut self, fill: &Fill) {
+        self.told = Some(Told::of(fill));
+    }
+
+    /// The line that these results bring, and its figures. Asking again about the same calls is harmless.
+    pub fn consider(
+        &mut self,
+        policy: &Policy,
+        fill: &Fill,
+        results: &Results,
+    ) -> Option<(Line, Fill)> {
+        self.observe(fill);
+        let already_spoke = self.spoke_at.is_some_and(|call| results.share_a_reply_with(&call));
+        let new_calls = self.remember(results);
+        if already_spoke {
+            return None;
+        }
+        if let Some(warned) = &mut self.warned {
+            warned.calls += new_calls;
+        }
+        let pending = self
+            .recent
+            .iter()
+            .filter(|call| results.share_a_reply_with(call))
+            .map(|call| call.adds)
+            .sum();
+        let fill = if results.have_landed() { *fill } else { fill.doubted() }.with_pending(pending);
+        let warning = policy.warnings.and_then(|warnings| warnings.due(self.warned, &fill));
+        let aware = policy.awareness.is_some_and(|awareness| awareness.is_due(self.told, &fill));
+        let line = warning.map(Line::Warning).or(aware.then_some(Line::Awareness))?;
+        Some((line, fill))
+    }
+
+    /// Notes that a line from [`Self::consider`] went out.
+    pub fn spoke(&mut self, line: Line, fill: &Fill, results: &Results) {
+        self.tell(fill);
+        if let Line::Warning(severity) = line {
+            self.warned = Some(Warned { severity, calls: 0 });
+        }
+        self.spoke_at =
+            results.calls.first().map(|&(id, adds)| Call { id, last: results.last, adds });
+    }
+
+    /// Returns how many of the calls are new.
+    fn remember(&mut self, results: &Results) -> u64 {
+        let mut new = 0;
+        for &(id, adds) in results.calls {
+            match self.recent.iter_mut().find(|call| call.id == id) {
+                Some(known) => known.adds = adds,
+                None => {
+                    self.recent.push(Call { id, last: results.last, adds });
+                    new += 1;
+                }
+            }
+        }
+        let kept = CALLS_REMEMBERED.max(results.calls.len());
+        self.recent.drain(..self.recent.len().saturating_sub(kept));
+        new
+    }
+}
+
+#[cfg(test)]
+mod tests;
