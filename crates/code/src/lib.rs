@@ -1,1 +1,17 @@
 //! Declarations and references in source code.
+//!
+//! A file is parsed once into a [`Syntax`]. The questions are answered from those and the files'
+//! text, which a [`Codebase`] supplies: nothing here touches the disk.
+
+mod file;
+mod language;
+mod name;
+mod question;
+mod syntax;
+mod words;
+
+pub use file::{Codebase, SourceFile, Symbol, is_test};
+pub use language::Language;
+pub use name::{Name, NotAName};
+pub use question::*;
+pub use syntax::{Kind, Role, Syntax, Unparsed};

@@ -1,0 +1,250 @@
+//! A file's text together with its syntax, and the set of files that a question is put to.
+
+use serde::Serialize;
+
+use crate::language::Language;
+use crate::syntax::{Declaration, Kind, Reference, Span, Syntax};
+use crate::words;
+
+/// The source files of a project, as they are now.
+pub trait Codebase {
+    /// Visits each file whose text is `wanted`, and gives the results in a fixed order.
+    /// Only those files are parsed.
+    fn scan<T: Send>(
+        &self,
+        wanted: impl Fn(&str) -> bool + Sync,
+        visit: impl Fn(&SourceFile) -> T + Sync,
+    ) -> Vec<T>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct SourceFile<'a> {
+    /// The path that answers give.
+    pub path: &'a str,
+    /// The path from the project's root, with `/` between its parts.
+    pub in_project: &'a str,
+    pub language: &'static Language,
+    pub text: &'a str,
+    pub syntax: &'a Syntax,
+}
+
+/// A declaration, as an answer gives it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Symbol {
+    pub path: String,
+    pub name: String,
+    /// The name after those of the declarations around it: `Parser.parse`.
+    pub qualified: String,
+    pub kind: Kind,
+    pub signature: String,
+    /// The line on which its comment or attributes start.
+    pub first_line: u32,
+    /// The line of its name.
+    pub line: u32,
+    pub end_line: u32,
+}
+
+/// What a name is a member of, going by what is written directly before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Receiver<'a> {
+    None,
+    /// The word before `.`, `::` or `->`, which is empty after an expression, and that separator.
+    Written(&'a str, &'a str),
+    /// Something on an earlier line, if anything.
+    Unknown,
+}
+
+/// The most bytes of a signature that are given.
+const LONGEST_SIGNATURE: usize = 300;
+
+impl<'a> SourceFile<'a> {
+    pub(crate) fn declarations(&self) -> &'a [Declaration] {
+        &self.syntax.declarations
+    }
+
+    pub(crate) fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    pub(crate) fn parent(&self, declaration: &Declaration) -> Option<&'a Declaration> {
+        self.declarations().get(declaration.parent? as usize)
+    }
+
+    /// A declaration and those around it, from the inside out.
+    pub(crate) fn chain<'b>(
+        &'b self,
+        declaration: &'b Declaration,
+    ) -> impl Iterator<Item = &'b Declaration> {
+        std::iter::successors(Some(declaration), |inner| self.parent(inner))
+    }
+
+    /// The declarations inside one, at any depth.
+    pub(crate) fn inside(
+        &self,
+        outer: &Declaration,
+    ) -> impl Iterator<Item = &'a Declaration> + use<'a> {
+        let (all, span) = (self.declarations(), outer.span);
+        let later = &all[all.partition_point(|each| each.span.start < span.start)..];
+        let within = later.iter().take_while(move |each| each.span.start < span.end);
+        within.filter(move |each| each.span.end <= span.end && each.span != span)
+    }
+
+    /// The innermost declaration that holds an offset.
+    pub(crate) fn holder(&self, offset: u32) -> Option<&'a Declaration> {
+        let all = self.declarations();
+        let latest = all[..all.partition_point(|each| each.span.start <= offset)].last();
+        std::iter::successors(latest, |inner| self.parent(inner))
+            .find(|each| each.span.holds(offset))
+    }
+
+    /// The name of the type that a declaration is a member of.
+    pub(crate) fn owner(&self, declaration: &Declaration) -> Option<&'a str> {
+        let around = || self.parent(declaration).filter(|parent| parent.kind.has_methods());
+        Some(self.slice(declaration.owner.or_else(|| Some(around()?.name))?))
+    }
+
+    /// The names that qualify a declaration's own, from the outside in.
+    pub(crate) fn scopes(&self, declaration: &Declaration) -> Vec<&'a str> {
+        let names = self.chain(declaration).flat_map(|each| [Some(each.name), each.owner]);
+        let mut scopes: Vec<&str> = names.flatten().skip(1).map(|name| self.slice(name)).collect();
+        scopes.reverse();
+        scopes
+    }
+
+    pub(crate) fn qualified(&self, declaration: &Declaration) -> String {
+        let names = self.scopes(declaration).into_iter().chain([self.slice(declaration.name)]);
+        names.map(|name| on_one_line([name])).collect::<Vec<_>>().join(".")
+    }
+
+    pub(crate) fn signature(&self, declaration: &Declaration) -> String {
+        let Declaration { head, name, span, .. } = *declaration;
+        let asides = &self.syntax.asides;
+        let asides = &asides[asides.partition_point(|aside| aside.start < head.start)..];
+        let (mut pieces, mut from) = (Vec::new(), head.start);
+        for aside in asides.iter().take_while(|aside| aside.end <= head.end) {
+            if aside.start >= from {
+                pieces.push(self.slice(Span { start: from, end: aside.start }));
+                from = aside.end;
+            }
+        }
+        pieces.push(self.slice(Span { start: from, end: head.end }));
+        if name.start >= head.end {
+            // `typedef struct {…} name;`
+            pieces.extend(["{…}", self.slice(Span { start: name.start, end: span.end })]);
+        }
+        let line = on_one_line(pieces);
+        line.trim_end_matches("=>").trim_end_matches([' ', '=', ':', ';', ',', '\\']).to_owned()
+    }
+
+    pub(crate) fn symbol(&self, declaration: &Declaration) -> Symbol {
+        Symbol {
+            path: self.path.to_owned(),
+            name: on_one_line([self.slice(declaration.name)]),
+            qualified: self.qualified(declaration),
+            kind: declaration.kind,
+            signature: self.signature(declaration),
+            first_line: declaration.first_line,
+            line: declaration.line,
+            end_line: declaration.end_line,
+        }
+    }
+
+    /// The name that a reference is to.
+    pub(crate) fn word(&self, reference: Reference) -> &'a str {
+        words::first_word(&self.text[reference.offset() as usize..])
+    }
+
+    pub(crate) fn references_in(&self, span: Span) -> &'a [Reference] {
+        let all = &self.syntax.references;
+        let before = |offset: u32| all.partition_point(|each| each.offset() < offset);
+        &all[before(span.start)..before(span.end)]
+    }
+
+    pub(crate) fn references_to(&self, name: &str) -> impl Iterator<Item = Reference> {
+        let starts = move |each: &Reference| {
+            self.text.as_bytes().get(each.offset() as usize) == name.as_bytes().first()
+        };
+        self.syntax
+            .references
+            .iter()
+            .copied()
+            .filter(starts)
+            .filter(move |each| self.word(*each) == name)
+    }
+
+    pub(crate) fn receiver(&self, reference: Reference) -> Receiver<'a> {
+        let before = &self.text[..reference.offset() as usize];
+        let separator = ["?.", ".", "::", "->"].into_iter().find(|each| before.ends_with(each));
+        match separator {
+            _ if before.ends_with("..") => Receiver::None,
+            Some(separator) => Receiver::Written(
+                words::last_word(&before[..before.len() - separator.len()]),
+                separator,
+            ),
+            None if before.trim_end().ends_with('.') => Receiver::Unknown,
+            None => Receiver::None,
+        }
+    }
+
+    /// Gives the line of each offset. The offsets must not fall.
+    pub(crate) fn line_counter(&self) -> impl FnMut(u32) -> u32 + use<'a> {
+        let (bytes, mut counted, mut line) = (self.text.as_bytes(), 0, 1);
+        move |offset| {
+            line += memchr::memchr_iter(b'\n', &bytes[counted..offset as usize]).count() as u32;
+            counted = offset as usize;
+            line
+        }
+    }
+
+    /// A span widened to whole lines, but by no more than `reach` bytes on either side.
+    pub(crate) fn widen(&self, span: Span, reach: usize) -> Span {
+        let (bytes, (start, end)) =
+            (self.text.as_bytes(), (span.start as usize, span.end as usize));
+        let low = words::boundary(self.text, start.saturating_sub(reach));
+        let high = words::boundary(self.text, end + reach);
+        Span::new(
+            memchr::memrchr(b'\n', &bytes[low..start]).map_or(low, |at| low + at + 1),
+            memchr::memchr(b'\n', &bytes[end..high]).map_or(high, |at| end + at),
+        )
+    }
+}
+
+/// Pieces of code as one line, spaced as they would have been written on one.
+fn on_one_line<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
+    let mut line = String::new();
+    for word in pieces.into_iter().flat_map(str::split_whitespace).filter(|word| *word != "\\") {
+        if word.starts_with([')', ']']) || word.starts_with('>') && line.ends_with(',') {
+            line.truncate(line.trim_end_matches(',').len());
+        } else if !line.is_empty() && !line.ends_with(['(', '[']) && !word.starts_with(',') {
+            line.push(' ');
+        }
+        line.push_str(&word[..words::boundary(word, LONGEST_SIGNATURE + 1)]);
+        if line.len() > LONGEST_SIGNATURE {
+            line.truncate(words::boundary(&line, LONGEST_SIGNATURE));
+            return line + "…";
+        }
+    }
+    line
+}
+
+/// Whether a path is named as tests, examples and other people's code are. Answers put them last.
+pub fn is_test(in_project: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "test",
+        "tests",
+        "__tests__",
+        "spec",
+        "testdata",
+        "fixtures",
+        "examples",
+        "benches",
+        "vendor",
+        "third_party",
+    ];
+    let (folders, file) = in_project.rsplit_once('/').unwrap_or(("", in_project));
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    folders.split('/').any(|folder| FOLDERS.contains(&folder))
+        || stem.starts_with("test_")
+        || ["test", "tests", "conftest"].contains(&stem)
+        || ["_test", ".test", ".spec", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
+}

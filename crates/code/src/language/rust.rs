@@ -1,0 +1,112 @@
+//! Rust.
+
+use super::{Grammar, Language};
+use crate::syntax::{Found, Kind, Role, Site, Span};
+use crate::words;
+
+pub static RUST: Language = Language {
+    name: "Rust",
+    grammars: &[Grammar { extensions: &["rs"], load: || tree_sitter_rust::LANGUAGE.into() }],
+    declare,
+    role,
+    tails: TAILS,
+    // Among a macro's tokens, the grammar takes `default` and `union` for keywords.
+    names: &["primitive_type", "default", "union"],
+    attributes: &["attribute_item"],
+    imports: &["use_declaration", "extern_crate_declaration"],
+    embedded,
+    hidden_names,
+    ..Language::PLAIN
+};
+
+const TAILS: &[(&str, &str)] = &[
+    ("scoped_identifier", "name"),
+    ("scoped_type_identifier", "name"),
+    ("field_expression", "field"),
+    ("generic_function", "function"),
+    ("generic_type", "type"),
+    ("reference_type", "type"),
+    ("pointer_type", "type"),
+    ("dynamic_type", "trait"),
+    ("higher_ranked_trait_bound", "type"),
+];
+
+fn declare(site: Site) -> Option<Found> {
+    let kind = match site.kind() {
+        "function_item" => Kind::Function,
+        "function_signature_item" => return Some(site.declares(Kind::Function)?.prototype()),
+        "struct_item" if site.child("body").is_some_and(|body| site.of(body).starts_with('(')) => {
+            return Some(site.declares(Kind::Struct)?.body(None));
+        }
+        "struct_item" => Kind::Struct,
+        "union_item" => Kind::Union,
+        "enum_item" => Kind::Enum,
+        "trait_item" => Kind::Trait,
+        "type_item" | "associated_type" => Kind::Type,
+        "const_item" => Kind::Constant,
+        "static_item" => Kind::Variable,
+        "mod_item" => Kind::Module,
+        "field_declaration" => Kind::Field,
+        "enum_variant" => return Some(site.declares(Kind::Variant)?.body(None)),
+        "macro_definition" => {
+            let name = site.child("name")?;
+            return Some(site.declares(Kind::Macro)?.head_ends(name.end_byte()));
+        }
+        "impl_item" => {
+            return Some(site.declares_as(Kind::Impl, super::tail(site.child("type")?, TAILS)));
+        }
+        _ => return None,
+    };
+    site.declares(kind)
+}
+
+fn role(site: Site) -> Option<Role> {
+    Some(match site.place() {
+        ("lifetime" | "label", _) => return None,
+        ("call_expression", "function") | ("macro_invocation", "macro") => Role::Call,
+        ("impl_item", "trait") if !site.text_before().ends_with('!') => Role::Implements,
+        ("trait_bounds", _) if site.up().place().0 == "trait_item" => Role::Extends,
+        ("token_tree" | "token_repetition", _) => role_among_tokens(site),
+        _ => Role::Mention,
+    })
+}
+
+fn role_among_tokens(site: Site) -> Role {
+    let after = site.text_after();
+    if site.ancestors().any(|outer| outer.kind() == "attribute") {
+        let derived = site.up().text_before().ends_with("derive") && !after.starts_with("::");
+        return if derived { Role::Implements } else { Role::Mention };
+    }
+    let opens = ["(", "!(", "![", "!{", "! {"].iter().any(|opening| after.starts_with(opening));
+    if opens && !site.text_before().ends_with("fn ") { Role::Call } else { Role::Mention }
+}
+
+/// The braces of a macro that stands where an item could, as in `cfg_if!` or `pin_project!`.
+fn embedded(site: Site) -> Option<Span> {
+    if site.kind() != "token_tree" || !site.text().starts_with('{') {
+        return None;
+    }
+    let call = site.ancestors().take(2).find(|outer| outer.kind() == "macro_invocation")?;
+    let among_items = matches!(call.place().0, "source_file" | "declaration_list");
+    let Span { start, end } = site.span();
+    (among_items && site.text().ends_with('}')).then(|| Span { start: start + 1, end: end - 1 })
+}
+
+/// The variables that a format string takes by name: `{count}` and `{count:?}`.
+fn hidden_names(site: Site) -> Vec<Span> {
+    if site.kind() != "string_content" || site.up().place().0 != "token_tree" {
+        return Vec::new();
+    }
+    let call = site.up().up().text_before().strip_suffix('!').map(words::last_word);
+    let formats = ["format", "print", "write", "panic", "assert", "bail", "anyhow", "ensure"];
+    let logs = ["trace", "debug", "info", "warn", "error", "todo", "unreachable"];
+    if !call.is_some_and(|call| formats.iter().chain(&logs).any(|known| call.contains(known))) {
+        return Vec::new();
+    }
+    let text = site.text();
+    let is_argument = |word: &Span| {
+        let braces = text[..word.range().start].bytes().rev().take_while(|byte| *byte == b'{');
+        braces.count() % 2 == 1 && text[word.range().end..].starts_with(['}', ':'])
+    };
+    words::all(text).filter(is_argument).map(|word| word.moved(site.span().start)).collect()
+}

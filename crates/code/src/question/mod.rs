@@ -1,0 +1,20 @@
+//! The questions, one to a file.
+
+mod calls;
+mod changes;
+mod hierarchy;
+mod map;
+mod near;
+mod outline;
+mod symbol;
+mod type_graph;
+mod usages;
+
+pub use calls::{Callee, Caller, Calls, calls};
+pub use changes::{Change, Changes, Status, changes};
+pub use hierarchy::{Hierarchy, Relation, Relative, hierarchy};
+pub use map::{Ranked, map};
+pub use near::near_names;
+pub use outline::{Item, outline};
+pub use symbol::{Excerpt, Lookup, members, symbol, symbol_at};
+pub use usages::{Usage, Usages, usages};

@@ -1,0 +1,150 @@
+//! What one file declares and refers to, as offsets into its text.
+
+mod finish;
+mod site;
+mod store;
+mod walk;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+pub(crate) use site::{Found, Site};
+pub use walk::Unparsed;
+
+/// All that a question needs of a parsed file. It holds none of the file's text.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Syntax {
+    /// In the order of the text, so a declaration comes before its members.
+    pub(crate) declarations: Vec<Declaration>,
+    /// In the order of the text.
+    #[serde(skip)]
+    pub(crate) references: Vec<Reference>,
+    /// The comments and attributes that stand within signatures.
+    pub(crate) asides: Vec<Span>,
+    /// The first line that the grammar could not make sense of.
+    pub first_error: Option<u32>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn moved(self, by: u32) -> Self {
+        Self { start: self.start + by, end: self.end + by }
+    }
+
+    pub fn holds(self, offset: u32) -> bool {
+        (self.start..self.end).contains(&offset)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Declaration {
+    pub kind: Kind,
+    pub name: Span,
+    /// The type that it belongs to while standing outside it: a receiver, or `Type::`.
+    pub owner: Option<Span>,
+    /// The index of the declaration that it stands in.
+    pub parent: Option<u32>,
+    /// All of it, from the comments and attributes above it.
+    pub span: Span,
+    /// From the end of those to the start of the body.
+    pub head: Span,
+    /// Whether its body is elsewhere, or is for others to supply.
+    pub is_prototype: bool,
+    pub first_line: u32,
+    /// The line of its name.
+    pub line: u32,
+    pub end_line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Module,
+    Class,
+    Struct,
+    Union,
+    Enum,
+    Interface,
+    Trait,
+    Impl,
+    Type,
+    Function,
+    Method,
+    Constructor,
+    Macro,
+    Constant,
+    Variable,
+    Field,
+    Variant,
+}
+
+impl Kind {
+    pub fn is_type(self) -> bool {
+        use Kind::*;
+        matches!(self, Class | Struct | Union | Enum | Interface | Trait | Type)
+    }
+
+    /// Whether a function inside it is a method.
+    pub fn has_methods(self) -> bool {
+        self.is_type() || self == Self::Impl
+    }
+
+    pub fn is_callable(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Constructor | Self::Macro)
+    }
+
+    /// Whether it is part of a type's data, which outlines leave out unless asked.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Field | Self::Variant)
+    }
+}
+
+/// What a name does where it stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Mention,
+    Import,
+    Call,
+    Extends,
+    Implements,
+}
+
+/// The offset of a name and its role, in four bytes: a file has one for every few words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Reference(u32);
+
+impl Reference {
+    const ROLE_BITS: u32 = 3;
+    pub const LAST_OFFSET: usize = (u32::MAX >> Self::ROLE_BITS) as usize;
+
+    pub fn new(offset: u32, role: Role) -> Self {
+        Self(offset << Self::ROLE_BITS | role as u32)
+    }
+
+    pub fn offset(self) -> u32 {
+        self.0 >> Self::ROLE_BITS
+    }
+
+    pub fn role(self) -> Role {
+        use Role::*;
+        let number = self.0 & ((1 << Self::ROLE_BITS) - 1);
+        [Import, Call, Extends, Implements]
+            .into_iter()
+            .find(|role| *role as u32 == number)
+            .unwrap_or(Mention)
+    }
+}

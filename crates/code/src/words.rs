@@ -1,0 +1,132 @@
+//! Names in plain text, found without a grammar.
+
+use memchr::memmem::Finder;
+
+use crate::syntax::Span;
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+}
+
+fn word_length(bytes: &[u8]) -> usize {
+    bytes.iter().position(|byte| !is_in_word(*byte)).unwrap_or(bytes.len())
+}
+
+/// The name that a text starts with. A private name in JavaScript keeps its `#`.
+pub fn first_word(text: &str) -> &str {
+    let sigil = usize::from(text.starts_with('#'));
+    &text[..sigil + word_length(&text.as_bytes()[sigil..])]
+}
+
+pub fn last_word(text: &str) -> &str {
+    &text[text.bytes().rposition(|byte| !is_in_word(byte)).map_or(0, |before| before + 1)..]
+}
+
+/// The nearest offset up to `offset` at which a text can be cut.
+pub fn boundary(text: &str, offset: usize) -> usize {
+    (0..=offset.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)
+}
+
+/// Every word of a text.
+pub fn all(text: &str) -> impl Iterator<Item = Span> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let start = at + bytes[at..].iter().position(|byte| is_in_word(*byte))?;
+        at = start + word_length(&bytes[start..]);
+        Some(Span::new(start, at))
+    })
+}
+
+/// The names in a stretch of C that are outside its comments and strings.
+pub fn in_c_code(text: &str) -> impl Iterator<Item = Span> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let (start, rest) = (at, &bytes[at..]);
+            let up_to =
+                |end: &[u8]| memchr::memmem::find(&rest[2..], end).map(|at| at + 2 + end.len());
+            at += match rest {
+                [] => return None,
+                [b'/', b'*', ..] => up_to(b"*/").unwrap_or(rest.len()),
+                [b'/', b'/', ..] => up_to(b"\n").unwrap_or(rest.len()),
+                [b'"' | b'\'', ..] => quoted_length(rest),
+                _ => word_length(rest).max(1),
+            };
+            if is_in_word(rest[0]) && !rest[0].is_ascii_digit() {
+                return Some(Span::new(start, at));
+            }
+        }
+    })
+}
+
+/// The length of the literal that `bytes` start with. One that is left open ends with its line.
+fn quoted_length(bytes: &[u8]) -> usize {
+    let mut escaped = false;
+    let ends = |byte: &u8| {
+        let ends = !escaped && (*byte == bytes[0] || *byte == b'\n');
+        escaped = !escaped && *byte == b'\\';
+        ends
+    };
+    bytes[1..].iter().position(ends).map_or(bytes.len(), |at| at + 2)
+}
+
+/// Whether a name is in capitals, as constants and macros are.
+pub fn is_shouted(name: &str) -> bool {
+    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+}
+
+/// Whether a name is spelt as types are.
+pub fn is_type_like(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}
+
+/// Whether the bytes from `start` to `end` are not part of a longer word. Other characters than
+/// ASCII count as ends, since a text may hold any punctuation.
+fn stands_alone(text: &str, start: usize, end: usize) -> bool {
+    let joins = |at: Option<usize>| {
+        let byte = at.and_then(|at| text.as_bytes().get(at));
+        byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    };
+    !(joins(start.checked_sub(1)) && joins(Some(start))
+        || joins(Some(end)) && joins(end.checked_sub(1)))
+}
+
+/// A test of whether a text has `word` as a whole word.
+pub fn finder(word: &str) -> impl Fn(&str) -> bool + Sync {
+    let finder = Finder::new(word);
+    move |text| finder.find_iter(text.as_bytes()).any(|at| stands_alone(text, at, at + word.len()))
+}
+
+/// A test of whether a text has one of `words` as a whole word.
+pub fn finder_of_any(words: &[String]) -> impl Fn(&str) -> bool + Sync {
+    // The longest, so that a word is not hidden by another that it starts with.
+    let finder = aho_corasick::AhoCorasick::builder()
+        .match_kind(aho_corasick::MatchKind::LeftmostLongest)
+        .build(words);
+    move |text| match &finder {
+        Ok(finder) => finder.find_iter(text).any(|hit| stands_alone(text, hit.start(), hit.end())),
+        Err(_) => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_strings_and_numbers_hold_no_names() {
+        let text = "a(\"b \\\" c\", 'd', 0x1f) /* e */ + f // g\nh";
+        let found: Vec<&str> = in_c_code(text).map(|word| &text[word.range()]).collect();
+        assert_eq!(found, ["a", "f", "h"]);
+    }
+
+    #[test]
+    fn a_part_of_a_word_is_not_the_word() {
+        let has_new = finder("new");
+        assert!(has_new("new") && has_new("renew(A::new)"));
+        assert!(!has_new("renew new_line"));
+        assert!(finder("operator==")("bool operator==(T)"));
+        let has_either = finder_of_any(&["Read".into(), "Reader".into()]);
+        assert!(has_either("io.Reader") && !has_either("Readers"));
+    }
+}
