@@ -1,5 +1,6 @@
 //! The name that a question asks about.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::file::SourceFile;
@@ -55,6 +56,13 @@ impl FromStr for Name {
         let last = if operator.is_empty() { parts.pop().ok_or(NotAName)? } else { operator };
         parts.retain(|part| !["crate", "self", "super", "this", "prototype"].contains(part));
         Ok(Self { qualifiers: parts.into_iter().map(Into::into).collect(), last: last.into() })
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.qualifiers.iter().try_for_each(|qualifier| write!(f, "{qualifier}."))?;
+        f.write_str(&self.last)
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::usages::search;
+use super::usages::{Namesakes, search};
 use crate::file::{Codebase, Receiver, SourceFile, Symbol};
 use crate::name::Name;
 use crate::syntax::{Declaration, Role};
@@ -35,8 +35,7 @@ pub struct Calls {
     pub callees: Vec<Vec<Callee>>,
     /// How many lines use the name without calling or importing it, as to pass it on.
     pub other_usages: usize,
-    /// As in [`super::Usages`].
-    pub unrelated: usize,
+    pub namesakes: Namesakes,
 }
 
 pub fn calls(codebase: &impl Codebase, name: &Name) -> Calls {
@@ -44,7 +43,7 @@ pub fn calls(codebase: &impl Codebase, name: &Name) -> Calls {
     let mut calls = Calls {
         declarations: found.declarations,
         callees,
-        unrelated: found.unrelated,
+        namesakes: found.namesakes,
         ..Calls::default()
     };
     for usage in found.usages {

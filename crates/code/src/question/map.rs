@@ -1,17 +1,19 @@
 //! The declarations of a project, ranked by how many files refer to each.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
 
-use super::Item;
-use crate::file::{Codebase, Receiver, SourceFile, is_test};
+use crate::file::{Codebase, Receiver, SourceFile, Symbol, is_test};
 use crate::syntax::{Declaration, Kind, Role};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Ranked {
-    pub item: Item,
+    #[serde(flatten)]
+    pub symbol: Symbol,
     /// The type or `impl` that it stands in.
-    pub parent: Option<Item>,
+    #[serde(skip)]
+    pub parent: Option<Symbol>,
     /// How many other files seem to refer to it.
     pub referrers: usize,
 }
@@ -26,9 +28,14 @@ const MEMBER: f32 = 0.7;
 /// A name within one language.
 type Key = u64;
 
-/// A name that a file calls or imports as it stands, with no receiver.
+/// The key of a name that is written with no receiver.
 fn bare(name: Key) -> Key {
     !name
+}
+
+/// The key of a bare name that is called or imported, and so is no variable.
+fn invoked(name: Key) -> Key {
+    name.rotate_left(1)
 }
 
 struct Candidate {
@@ -70,13 +77,11 @@ pub fn map(codebase: &impl Codebase) -> Vec<Ranked> {
         let first = scored.len();
         for mut each in candidates {
             let mut referrers: Vec<u32> = each.proof.iter().flat_map(with).copied().collect();
-            if each.proof != Some(each.name) {
-                each.contexts
-                    .iter()
-                    .for_each(|context| referrers.extend(common(with(&each.name), with(context))));
-                referrers.sort_unstable();
-                referrers.dedup();
+            for context in &each.contexts {
+                referrers.extend(common(with(&each.name), with(context)));
             }
+            referrers.sort_unstable();
+            referrers.dedup();
             let sum: f32 = referrers
                 .iter()
                 .map(|file| if *file == own { OWN_REFERENCE } else { worth[*file as usize] })
@@ -92,10 +97,9 @@ pub fn map(codebase: &impl Codebase) -> Vec<Ranked> {
             *score /= (place as f32).sqrt();
         }
     }
-    let mut order: Vec<(f32, Box<Ranked>)> =
-        scored.into_iter().map(|(score, ranked)| (score, Box::new(ranked))).collect();
-    order.sort_by(|a, b| b.0.total_cmp(&a.0));
-    order.into_iter().map(|(_, ranked)| *ranked).collect()
+    // A positive float's bits are in the same order as its value.
+    scored.sort_by_cached_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
+    scored.into_iter().map(|(_, ranked)| ranked).collect()
 }
 
 /// What two sorted lists both have.
@@ -115,12 +119,16 @@ fn mentions(file: &SourceFile) -> Vec<Key> {
     for reference in &file.syntax.references {
         let name = key(file.word(*reference));
         mentions.insert(name);
-        let is_bare = match reference.role() {
-            Role::Mention => false,
-            Role::Call => file.receiver(*reference) == Receiver::None,
-            _ => true,
-        };
-        mentions.extend(is_bare.then(|| bare(name)));
+        let role = reference.role();
+        if role == Role::Import
+            || matches!(
+                file.receiver(*reference),
+                Receiver::None | Receiver::Written("crate" | "super", "::")
+            )
+        {
+            mentions.insert(bare(name));
+            mentions.extend((role != Role::Mention).then(|| invoked(name)));
+        }
     }
     mentions.into_iter().collect()
 }
@@ -136,6 +144,7 @@ fn candidates(file: &SourceFile) -> Vec<Candidate> {
         !each.kind.is_data()
             && !matches!(each.kind, Kind::Impl | Kind::Module | Kind::Constructor)
             && !file.chain(each).skip(1).any(hides)
+            && !file.slice(each.name).starts_with("__")
     };
     let described = |each: &Declaration| {
         let (written, owner) = (file.slice(each.name), file.owner(each));
@@ -146,21 +155,24 @@ fn candidates(file: &SourceFile) -> Vec<Candidate> {
         let parent = file.parent(each).filter(|parent| parent.kind.has_methods());
         Candidate {
             ranked: Ranked {
-                item: Item::of(file, each),
-                parent: parent.map(|parent| Item::of(file, parent)),
+                symbol: file.symbol(each),
+                parent: parent.map(|parent| file.symbol(parent)),
                 referrers: 0,
             },
             name,
             contexts: owner.map_or_else(|| modules.clone(), |owner| vec![key(owner)]),
-            proof: owner
-                .is_none()
-                .then(|| if is_distinctive && written.len() > 1 { name } else { bare(name) }),
+            proof: owner.is_none().then(|| {
+                if is_distinctive && written.len() > 1 { bare(name) } else { invoked(name) }
+            }),
             weight: if is_in_test { TEST_DECLARATION } else { 1.0 }
                 * if owner.is_some() { MEMBER } else { 1.0 },
         }
     };
     // Overloads, and a function with its prototype, are one thing to a reader.
+    let mut reachable: Vec<&Declaration> =
+        file.declarations().iter().filter(is_reachable).collect();
+    reachable.sort_by_key(|each| each.is_prototype);
     let mut seen = FxHashSet::default();
     let is_first = |each: &&Declaration| seen.insert((file.owner(each), file.slice(each.name)));
-    file.declarations().iter().filter(is_reachable).filter(is_first).map(described).collect()
+    reachable.into_iter().filter(is_first).map(described).collect()
 }

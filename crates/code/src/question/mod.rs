@@ -17,4 +17,4 @@ pub use map::{Ranked, map};
 pub use near::near_names;
 pub use outline::{Item, outline};
 pub use symbol::{Excerpt, Lookup, members, symbol, symbol_at};
-pub use usages::{Usage, Usages, usages};
+pub use usages::{Namesakes, Usage, Usages, usages};

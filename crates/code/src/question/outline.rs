@@ -13,12 +13,6 @@ pub struct Item {
     pub depth: usize,
 }
 
-impl Item {
-    pub(crate) fn of(file: &SourceFile, declaration: &Declaration) -> Self {
-        Self { symbol: file.symbol(declaration), depth: file.chain(declaration).count() - 1 }
-    }
-}
-
 /// Every declaration in the order of the text; fields and variants only `with_data`.
 pub fn outline(file: &SourceFile, with_data: bool) -> Vec<Item> {
     let all = file.declarations();
@@ -28,5 +22,9 @@ pub fn outline(file: &SourceFile, with_data: bool) -> Vec<Item> {
     let listed = |(index, each): &(usize, &Declaration)| {
         with_data || !each.kind.is_data() || has_members(*index)
     };
-    all.iter().enumerate().filter(listed).map(|(_, each)| Item::of(file, each)).collect()
+    all.iter()
+        .enumerate()
+        .filter(listed)
+        .map(|(_, each)| Item { symbol: file.symbol(each), depth: file.chain(each).count() - 1 })
+        .collect()
 }

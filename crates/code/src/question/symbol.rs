@@ -1,6 +1,5 @@
 //! The declarations that a name may mean, with their source.
 
-use super::Item;
 use crate::file::{Codebase, SourceFile, Symbol, is_test};
 use crate::name::{Name, best};
 use crate::syntax::{Declaration, Kind, Span};
@@ -12,8 +11,10 @@ pub struct Excerpt {
     pub symbol: Symbol,
     /// Its whole lines, from the comment above it.
     pub source: String,
+    /// Whether its body is elsewhere.
+    pub is_prototype: bool,
     /// What a type or a module declares, for when the source is too long to give.
-    pub members: Vec<Item>,
+    pub members: Vec<Symbol>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -113,11 +114,8 @@ fn excerpt(file: &SourceFile, declaration: &Declaration) -> Excerpt {
     };
     Excerpt {
         symbol: file.symbol(declaration),
+        is_prototype: declaration.is_prototype,
         source: file.slice(span).trim_end().replace("\r\n", "\n"),
-        members: file
-            .inside(declaration)
-            .filter(is_member)
-            .map(|each| Item::of(file, each))
-            .collect(),
+        members: file.inside(declaration).filter(is_member).map(|each| file.symbol(each)).collect(),
     }
 }

@@ -25,8 +25,16 @@ pub struct Usages {
     /// The declarations of the name, the likeliest first.
     pub declarations: Vec<Symbol>,
     pub usages: Vec<Usage>,
-    /// How many lines use the last part of a qualified name as something else's.
-    pub unrelated: usize,
+    pub namesakes: Namesakes,
+}
+
+/// How far a qualified name could be told from other things with its last part.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Namesakes {
+    /// How many other types have a member of the name.
+    pub types: usize,
+    /// How many lines were left out for using another's.
+    pub lines_left_out: usize,
 }
 
 pub fn usages(codebase: &impl Codebase, name: &Name) -> Usages {
@@ -64,10 +72,15 @@ pub(super) fn search<T: Send>(
         is_abstract: targets.iter().any(|target| target.is_abstract),
     });
     let mut found = Usages::default();
+    if let Some(Sieve { owners, qualifier, is_declared: true, is_abstract: false, .. }) = &sieve {
+        found.namesakes.types = owners.iter().filter(|owner| owner != qualifier).count();
+    }
     found.usages.reserve(seen.iter().map(Vec::len).sum());
     for (usage, ways) in seen.into_iter().flatten() {
         match &sieve {
-            Some(sieve) if !ways.iter().any(|way| sieve.keeps(way)) => found.unrelated += 1,
+            Some(sieve) if !ways.iter().any(|way| sieve.keeps(way)) => {
+                found.namesakes.lines_left_out += 1
+            }
             _ => found.usages.push(usage),
         }
     }

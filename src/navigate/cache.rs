@@ -1,0 +1,121 @@
+//! Keeps the syntax of files between runs, so that a repeated question parses nothing.
+//!
+//! An entry is good only for the exact text that it was made from. Times and sizes are never
+//! consulted, so no edit can go unnoticed. Entries are spread over a few files by their path: a
+//! rare name loads few of them, and an edit rewrites one.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{fs, io};
+
+use ctxview_code::Syntax;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::env::{Env, unix_ms};
+use crate::state::{Durability, StateDir, file_name, fingerprint, write_file};
+
+const SHARDS: u64 = 128;
+
+pub struct Cache {
+    folder: PathBuf,
+    build: u64,
+    shards: Vec<Shard>,
+}
+
+#[derive(Default)]
+struct Shard {
+    stored: OnceLock<Stored>,
+    fresh: Mutex<FxHashMap<u64, Vec<u8>>>,
+}
+
+/// A shard's file: for each entry a key, a length and that many bytes.
+struct Stored {
+    bytes: Vec<u8>,
+    entries: FxHashMap<u64, Range<usize>>,
+}
+
+impl Cache {
+    pub fn of(env: &Env, root: &Path) -> Self {
+        let name = format!("code-{}", file_name(&root.to_string_lossy()));
+        let shards = (0..SHARDS).map(|_| Shard::default()).collect();
+        Self { folder: StateDir::of(env).cache().join(name), build: build_stamp(), shards }
+    }
+
+    pub fn get(&self, in_project: &str, text: &str) -> Option<Syntax> {
+        let key = key(in_project);
+        let stored = self.stored(key % SHARDS);
+        let unseal = |bytes: &[u8]| Syntax::unseal(bytes, text, self.build);
+        let old = stored.entries.get(&key).and_then(|range| unseal(&stored.bytes[range.clone()]));
+        old.or_else(|| unseal(self.fresh(key % SHARDS).get(&key)?))
+    }
+
+    pub fn put(&self, in_project: &str, text: &str, syntax: &Syntax) {
+        let (key, sealed) = (key(in_project), syntax.seal(text, self.build));
+        self.fresh(key % SHARDS).insert(key, sealed);
+    }
+
+    /// Writes the shards that have new entries. Given every path of the project, it leaves out the
+    /// entries of files that are gone.
+    pub fn save<'a>(&self, all_paths: Option<impl Iterator<Item = &'a str>>) -> io::Result<()> {
+        let changed: Vec<u64> =
+            (0..SHARDS).filter(|shard| !self.fresh(*shard).is_empty()).collect();
+        let live: Option<FxHashSet<u64>> =
+            all_paths.filter(|_| !changed.is_empty()).map(|paths| paths.map(key).collect());
+        for shard in changed {
+            let (stored, fresh) = (self.stored(shard), self.fresh(shard));
+            let stays = |key: &u64| {
+                !fresh.contains_key(key) && live.as_ref().is_none_or(|live| live.contains(key))
+            };
+            let old = stored.entries.iter().filter(|(key, _)| stays(key));
+            let old = old.map(|(key, range)| (key, &stored.bytes[range.clone()]));
+            let mut bytes = Vec::new();
+            for (key, entry) in old.chain(fresh.iter().map(|(key, entry)| (key, entry.as_slice())))
+            {
+                bytes.extend(key.to_le_bytes());
+                bytes.extend((entry.len() as u32).to_le_bytes());
+                bytes.extend(entry);
+            }
+            write_file(&self.path(shard), &bytes, Durability::Lazy)?;
+        }
+        Ok(())
+    }
+
+    fn path(&self, shard: u64) -> PathBuf {
+        self.folder.join(format!("{shard:02x}"))
+    }
+
+    fn stored(&self, shard: u64) -> &Stored {
+        let load = || Stored::of(fs::read(self.path(shard)).unwrap_or_default());
+        self.shards[shard as usize].stored.get_or_init(load)
+    }
+
+    fn fresh(&self, shard: u64) -> MutexGuard<'_, FxHashMap<u64, Vec<u8>>> {
+        self.shards[shard as usize].fresh.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stored {
+    /// The entries up to the first that is cut short.
+    fn of(bytes: Vec<u8>) -> Self {
+        let mut rest = bytes.as_slice();
+        let next = || {
+            let (key, after_key) = rest.split_first_chunk()?;
+            let (length, entry) = after_key.split_first_chunk()?;
+            rest = entry.get(u32::from_le_bytes(*length) as usize..)?;
+            Some((u64::from_le_bytes(*key), bytes.len() - entry.len()..bytes.len() - rest.len()))
+        };
+        Self { entries: std::iter::from_fn(next).collect(), bytes }
+    }
+}
+
+fn key(in_project: &str) -> u64 {
+    fingerprint(in_project.as_bytes())
+}
+
+/// Differs between builds, even of one version, since another build may parse differently.
+fn build_stamp() -> u64 {
+    let binary = std::env::current_exe().and_then(fs::metadata).ok();
+    let built = binary.map(|binary| (binary.len(), binary.modified().ok().map(unix_ms)));
+    fingerprint(format!("{} {built:?}", env!("CARGO_PKG_VERSION")).as_bytes())
+}
