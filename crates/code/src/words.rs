@@ -98,7 +98,7 @@ pub fn finder(word: &str) -> impl Fn(&str) -> bool + Sync {
 }
 
 /// A test of whether a text has one of `words` as a whole word.
-pub fn finder_of_any(words: &[String]) -> impl Fn(&str) -> bool + Sync {
+pub fn finder_of_any(words: &[String]) -> impl Fn(&str) -> bool + Sync + use<> {
     // The longest, so that a word is not hidden by another that it starts with.
     let finder = aho_corasick::AhoCorasick::builder()
         .match_kind(aho_corasick::MatchKind::LeftmostLongest)
