@@ -101,10 +101,43 @@ impl Charges {
     pub fn sent(&self) -> Tokens {
         self.input + self.cache_write + self.cache_read
     }
+
+    pub fn is_empty(&self) -> bool {
+        (self.sent() + self.output).is_zero() && self.web_searches == 0
+    }
+
+    /// The larger of each count: what two partial reports of one pass come to.
+    pub fn most(&self, other: &Self) -> Self {
+        self.combined(other, u64::max)
+    }
+
+    fn combined(&self, other: &Self, join: fn(u64, u64) -> u64) -> Self {
+        let tokens = |count: fn(&Self) -> Tokens| Tokens(join(count(self).0, count(other).0));
+        Self {
+            input: tokens(|it| it.input),
+            cache_write: tokens(|it| it.cache_write),
+            cache_write_1h: tokens(|it| it.cache_write_1h),
+            cache_read: tokens(|it| it.cache_read),
+            output: tokens(|it| it.output),
+            web_searches: join(self.web_searches, other.web_searches),
+            fast: self.fast || other.fast,
+            regional: self.regional || other.regional,
+        }
+    }
+}
+
+impl AddAssign<&Self> for Charges {
+    fn add_assign(&mut self, other: &Self) {
+        *self = self.combined(other, u64::saturating_add);
+    }
 }
 
 const REGIONAL_FACTOR: f64 = 1.1;
-const WEB_SEARCH: f64 = 0.01;
+
+/// Searches cost the same under every model, speed and region.
+pub fn of_web_searches(count: u64) -> Dollars {
+    Dollars::new(count as f64 * 0.01)
+}
 
 /// US dollars per million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -134,7 +167,7 @@ impl Price {
         let factor = self.tier_factor(charges.sent())
             * if charges.fast { self.fast } else { 1.0 }
             * if charges.regional { REGIONAL_FACTOR } else { 1.0 };
-        Dollars::new(base * factor / 1e6 + charges.web_searches as f64 * WEB_SEARCH)
+        Dollars::new(base * factor / 1e6) + of_web_searches(charges.web_searches)
     }
 
     /// Dollars for reading `held` back from a warm cache, as each further request does.

@@ -1,1 +1,0 @@
-//! Every billed request of a transcript.

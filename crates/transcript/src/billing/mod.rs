@@ -1,0 +1,145 @@
+//! Every billed request of a transcript.
+//!
+//! One reply is written as several lines, and other transcripts repeat it. [`Request::absorb`]
+//! joins such copies, and gives the same result in whatever order it meets them.
+
+mod record;
+mod scan;
+mod skim;
+mod weigh;
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use ctxview_core::Tokens;
+use ctxview_core::cost::Charges;
+use jiff::Timestamp;
+
+pub use scan::scan;
+
+/// What one transcript has to say about billing.
+#[derive(Debug, Default)]
+pub struct Bill {
+    pub threads: Vec<Thread>,
+    /// In the order of the file. A reply whose lines are far apart is here more than once.
+    pub requests: Vec<Request>,
+    pub compactions: Vec<Compaction>,
+    /// The first time in the file.
+    pub began: Option<Timestamp>,
+    /// The first folder in the file: where the session was started.
+    pub folder: Option<String>,
+    /// Lines that could not be read. A last line that is still being written is not one.
+    pub damaged_lines: u64,
+}
+
+/// A session's own conversation, or that of one of its subagents.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Thread {
+    pub session: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Main,
+    Subagent,
+    /// The client's own requests, such as the summary for a compaction.
+    Client,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    pub id: Box<str>,
+    pub time: Option<Timestamp>,
+    /// An index into [`Bill::threads`].
+    pub thread: u32,
+    /// Whether this is the first request after a prompt.
+    pub follows_prompt: bool,
+    /// Never empty. There are several when the model consulted an advisor.
+    pub passes: Box<[Pass]>,
+    /// The results of the tools that the reply called.
+    pub results: Box<[ToolResult]>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pass {
+    pub model: Arc<str>,
+    /// Whether it continues the conversation, as an advisor's pass does not.
+    pub own: bool,
+    pub charges: Charges,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ToolResult {
+    /// A hash of the call's id.
+    call: u64,
+    pub tool: Arc<str>,
+    /// An estimate of what the model received.
+    pub tokens: Tokens,
+    /// Searches that the tool ran in a request of its own, which no transcript records.
+    pub web_searches: u64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Compaction {
+    pub id: Box<str>,
+    pub time: Option<Timestamp>,
+    /// An index into [`Bill::threads`].
+    pub thread: u32,
+    pub automatic: bool,
+    /// What the context held before it.
+    pub before: Option<Tokens>,
+}
+
+impl Request {
+    /// The pass that describes the conversation's context and names its model.
+    pub fn context(&self) -> &Pass {
+        let own = self.passes.iter().rfind(|pass| pass.own && !pass.charges.sent().is_zero());
+        own.unwrap_or(&self.passes[0])
+    }
+
+    pub fn held(&self) -> Tokens {
+        self.context().charges.sent()
+    }
+
+    /// Takes in what another copy of this request knows. The thread stays this one's.
+    pub fn absorb(&mut self, copy: &Self) {
+        self.time = self.time.into_iter().chain(copy.time).min();
+        self.follows_prompt |= copy.follows_prompt;
+        self.absorb_passes(&copy.passes);
+        copy.results.iter().cloned().for_each(|result| self.add_result(result));
+    }
+
+    /// A line written while the reply was still arriving has smaller counts, or no passes yet.
+    fn absorb_passes(&mut self, passes: &[Pass]) {
+        match passes.len().cmp(&self.passes.len()) {
+            Ordering::Less => {}
+            Ordering::Greater => self.passes = passes.into(),
+            Ordering::Equal => {
+                for (pass, other) in self.passes.iter_mut().zip(passes) {
+                    pass.charges = pass.charges.most(&other.charges);
+                    pass.own |= other.own;
+                    if other.model > pass.model {
+                        pass.model = Arc::clone(&other.model);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_result(&mut self, result: ToolResult) {
+        match self.results.binary_search_by_key(&result.call, |known| known.call) {
+            Ok(index) if result > self.results[index] => self.results[index] = result,
+            Ok(_) => {}
+            Err(index) => {
+                let mut results = std::mem::take(&mut self.results).into_vec();
+                results.reserve_exact(1);
+                results.insert(index, result);
+                self.results = results.into();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

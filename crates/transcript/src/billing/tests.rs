@@ -1,0 +1,131 @@
+use ctxview_core::Tokenizer;
+use ctxview_core::estimate::IMAGE;
+use serde_json::{Value, json};
+
+use super::*;
+
+fn bill_of(text: &str) -> Bill {
+    scan(text.as_bytes(), |_| Tokenizer::Current).unwrap()
+}
+
+fn bill(records: &[Value]) -> Bill {
+    bill_of(&records.iter().map(|record| format!("{record}\n")).collect::<String>())
+}
+
+fn reply(id: &str, usage: Value, content: Value) -> Value {
+    let message = json!({"id": id, "model": "big", "content": content, "usage": usage});
+    json!({"type": "assistant", "sessionId": "s", "message": message})
+}
+
+fn counts(input: u64, output: u64) -> Value {
+    json!({"input_tokens": input, "output_tokens": output})
+}
+
+fn call(id: &str, tool: &str) -> Value {
+    json!([{"type": "tool_use", "id": id, "name": tool, "input": {"name": "decoy"}}])
+}
+
+fn result(id: &str, content: Value) -> Value {
+    let block = json!({"tool_use_id": id, "type": "tool_result", "content": content});
+    json!({"type": "user", "message": {"content": [block]}})
+}
+
+#[test]
+fn the_lines_of_one_reply_give_the_most_of_each_count() {
+    let lines = [(10, 1), (9, 300), (10, 20)].map(|(i, o)| reply("a", counts(i, o), json!([])));
+    let [request] = &bill(&lines).requests[..] else { panic!("not one request") };
+    let charges = request.context().charges;
+    assert_eq!((charges.input, charges.output), (Tokens(10), Tokens(300)));
+}
+
+#[test]
+fn copies_of_usage_inside_other_records_are_not_requests() {
+    let real = reply("a", counts(10, 1), json!([]));
+    let mut finished = result("t", json!(real.to_string()));
+    finished["toolUseResult"] = json!({"usage": counts(10, 1), "type": "assistant"});
+    let progress = json!({"data": {"message": real}, "type": "progress"});
+    let bill = bill(&[progress, finished]);
+    assert_eq!((bill.requests.len(), bill.damaged_lines), (0, 0));
+}
+
+#[test]
+fn synthetic_replies_and_replies_without_usage_are_not_billed() {
+    let mut synthetic = reply("a", counts(10, 1), json!([]));
+    synthetic["message"]["model"] = json!("<synthetic>");
+    let zeros = reply("b", counts(0, 0), json!([]));
+    let bill = bill(&[synthetic, zeros, reply("c", Value::Null, json!("text"))]);
+    assert_eq!((bill.requests.len(), bill.damaged_lines), (0, 0));
+}
+
+#[test]
+fn passes_replace_the_sums_and_an_advisor_is_never_fast() {
+    let mut usage = counts(30, 3);
+    usage["speed"] = json!("fast");
+    usage["iterations"] = json!([
+        {"type": "message", "input_tokens": 10, "output_tokens": 1},
+        {"type": "advisor_message", "model": "wise", "input_tokens": 500, "output_tokens": 50},
+        {"type": "message", "input_tokens": 20, "output_tokens": 2},
+    ]);
+    let bill = bill(&[reply("a", counts(10, 1), json!([])), reply("a", usage, json!([]))]);
+    let seen = |pass: &Pass| (pass.model.to_string(), pass.charges.input.0, pass.charges.fast);
+    assert_eq!(
+        bill.requests[0].passes.iter().map(seen).collect::<Vec<_>>(),
+        [("big".into(), 10, true), ("wise".into(), 500, false), ("big".into(), 20, true)]
+    );
+    assert_eq!(bill.requests[0].held(), Tokens(20));
+}
+
+#[test]
+fn damaged_lines_are_counted_but_one_still_being_written_is_not() {
+    let whole = reply("a", counts(10, 1), json!([])).to_string();
+    let cut = &whole[..whole.len() - 2];
+    let wrong = reply("b", json!({"input_tokens": "many"}), json!([]));
+    let bill = bill_of(&format!("{cut}\nplain words\n[1]\n{wrong}\n{cut}{whole}\n{whole}\n{cut}"));
+    assert_eq!((bill.requests.len(), bill.damaged_lines), (1, 5));
+}
+
+#[test]
+fn a_result_is_weighed_by_what_the_model_received() {
+    let text = "    let total = parts.iter().sum(); // \"all\"\n".repeat(500);
+    let mut read = result("t1", json!(text));
+    read["toolUseResult"] = json!({"copy": text.repeat(3)});
+    let picture = json!([{"type": "image", "source": {"data": "A".repeat(90_000)}}]);
+    let bill = bill(&[
+        reply("a", counts(10, 1), call("t1", "Read")),
+        read,
+        reply("b", counts(20, 1), call("t2", "Screenshot")),
+        result("t2", picture),
+    ]);
+    let [read, screenshot] = [0, 1].map(|index| &bill.requests[index].results[0]);
+    assert_eq!(&*read.tool, "Read");
+    let percent = read.tokens.share_of(Tokenizer::Current.estimate(&text), 100);
+    assert!((95..=105).contains(&percent), "{percent}");
+    assert_eq!(screenshot.tokens, IMAGE);
+}
+
+#[test]
+fn only_the_users_own_words_are_a_prompt() {
+    let prompt = json!({"type": "user", "message": {"content": "go"}});
+    let injected = json!({"type": "user", "isMeta": true, "message": {"content": "note"}});
+    let bill = bill(&[
+        prompt,
+        reply("a", counts(10, 1), call("t", "Bash")),
+        result("t", json!("ok")),
+        injected,
+        reply("b", counts(20, 1), json!([])),
+    ]);
+    let follows: Vec<_> = bill.requests.iter().map(|request| request.follows_prompt).collect();
+    assert_eq!(follows, [true, false]);
+}
+
+#[test]
+fn a_request_of_the_clients_own_is_billed_at_the_model_it_was_sent_to() {
+    let attachment = |uuid: &str, key: &str, value: Value| json!({"type": "attachment", "uuid": uuid, "attachment": {"type": "model_call", key: value}});
+    let bill = bill(&[
+        attachment("1", "sent", json!({"model": "small"})),
+        attachment("2", "came", json!({"usage": counts(700, 90)})),
+    ]);
+    let [request] = &bill.requests[..] else { panic!("not one request") };
+    assert_eq!((&*request.context().model, request.held()), ("small", Tokens(700)));
+    assert_eq!(bill.threads[0].role, Role::Client);
+}
