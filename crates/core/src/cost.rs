@@ -154,6 +154,12 @@ pub struct Price {
 }
 
 impl Price {
+    /// From the rates for input, output and cache reads, with the usual ones for cache writes.
+    pub const fn from_rates([input, output, cache_read]: [f64; 3]) -> Self {
+        let (cache_write_5m, cache_write_1h) = (input * 1.25, input * 2.0);
+        Self { input, output, cache_write_5m, cache_write_1h, cache_read, fast: 1.0, tier: None }
+    }
+
     pub fn of(&self, charges: &Charges) -> Dollars {
         let for_an_hour = charges.cache_write_1h.min(charges.cache_write);
         let parts = [
