@@ -1,1 +1,75 @@
 //! Whether a process is still running.
+
+/// When a process started, in the system's own unit. Only Linux tells.
+pub fn started(pid: u32) -> Option<String> {
+    state_and_start(pid).map(|(_, start)| start)
+}
+
+fn state_and_start(pid: u32) -> Option<(String, String)> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // The fields from the third on follow the program's name, which may itself hold `)`.
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit(')').next()?.split_whitespace().map(str::to_owned);
+    fields.next().zip(fields.nth(18))
+}
+
+/// `started` is the process's start as Claude Code noted it. Where the system can confirm that, it
+/// tells the process from a later one that was given the same id.
+#[cfg(unix)]
+pub fn is_running(pid: u32, started: Option<&str>) -> bool {
+    // Signal 0 to a number below 1 would ask about a whole group.
+    let Ok(id @ 1..) = libc::pid_t::try_from(pid) else { return false };
+    if let Some((state, start)) = state_and_start(pid) {
+        return state != "Z" && started.is_none_or(|started| start == started);
+    }
+    // SAFETY: `kill` takes no pointers, and signal 0 only asks whether the process is there.
+    // Another user's process gives an error, and is no session of this user's.
+    unsafe { libc::kill(id, 0) == 0 }
+}
+
+#[cfg(windows)]
+pub fn is_running(pid: u32, _started: Option<&str>) -> bool {
+    use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
+
+    const QUERY_LIMITED_INFORMATION: u32 = 0x1000;
+    const STILL_ACTIVE: u32 = 259;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn OpenProcess(access: u32, inherit: i32, pid: u32) -> RawHandle;
+        fn GetExitCodeProcess(process: RawHandle, code: *mut u32) -> i32;
+    }
+
+    // SAFETY: the handle is checked before it is owned, and `code` outlives the call that sets it.
+    unsafe {
+        let handle = OpenProcess(QUERY_LIMITED_INFORMATION, 0, pid);
+        if handle.is_null() {
+            return false;
+        }
+        let (process, mut code) = (OwnedHandle::from_raw_handle(handle), 0);
+        GetExitCodeProcess(process.as_raw_handle(), &mut code) != 0 && code == STILL_ACTIVE
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_is_running_until_it_has_ended() {
+        let mut child = std::process::Command::new("sleep").arg("600").spawn().unwrap();
+        assert!(is_running(child.id(), None));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(!is_running(child.id(), None));
+        assert!(!is_running(0, None) && !is_running(u32::MAX, None));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_later_process_with_the_same_id_is_not_the_one() {
+        let pid = std::process::id();
+        assert!(is_running(pid, Some(&started(pid).unwrap())));
+        assert!(!is_running(pid, Some("1")));
+    }
+}
