@@ -6,14 +6,19 @@ import { drawLines, type Line, plain } from './spans.ts'
 
 const placed = new Map<string, readonly Line[]>()
 
-/** Puts lines in the conversation, for the user alone: in colour where the client can place rows. */
-export async function show(host: Host, lines: readonly Line[]): Promise<void> {
+/** Puts lines in the conversation, for the user alone. False where the client cannot. */
+export async function place(host: Host, lines: readonly Line[]): Promise<boolean> {
   const id = `output-${crypto.randomUUID()}`
   placed.set(id, lines)
-  if (!(await host.place(id))) {
-    placed.delete(id)
-    for (const line of lines) host.say(plain(line))
-  }
+  const isPlaced = await host.place(id)
+  if (!isPlaced) placed.delete(id)
+  return isPlaced
+}
+
+/** The same, or else as plain lines. */
+export async function show(host: Host, lines: readonly Line[]): Promise<void> {
+  if (await place(host, lines)) return
+  for (const line of lines) host.say(plain(line))
 }
 
 export function registerOutput(on: On): void {
