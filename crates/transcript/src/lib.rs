@@ -3,6 +3,7 @@
 pub mod billing;
 pub mod conversation;
 pub mod lines;
+pub mod tail;
 pub mod usage;
 
 /// The longest line that is read. A longer one is passed over without being held in memory.

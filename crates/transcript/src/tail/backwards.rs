@@ -1,0 +1,140 @@
+//! A transcript's lines from last to first, in a fixed amount of memory however long they are.
+
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+use serde::de::DeserializeOwned;
+
+use crate::LINE_LIMIT;
+use crate::lines::trim;
+
+/// Small, because the wanted record is nearly always close, and every page touched costs a fault.
+const CHUNK: usize = 16 << 10;
+/// Chunks overlap by this much, so that no marker is split between two.
+const OVERLAP: usize = 32;
+/// A longer line is parsed straight from the file.
+const LONGEST_IN_MEMORY: u64 = 256 << 10;
+
+/// Where a line is, and which of the markers it has.
+#[derive(Debug, Clone)]
+pub(crate) struct Found<const N: usize> {
+    pub span: Range<u64>,
+    pub has: [bool; N],
+}
+
+pub(crate) struct Backwards<F, const N: usize> {
+    file: F,
+    markers: [Finder<'static>; N],
+    chunk: Vec<u8>,
+    chunk_start: u64,
+    /// What has not been handed out yet.
+    unread: Range<u64>,
+}
+
+impl<F: Read + Seek, const N: usize> Backwards<F, N> {
+    pub fn new(file: F, span: Range<u64>, markers: [&'static str; N]) -> Self {
+        debug_assert!(markers.iter().all(|marker| marker.len() <= OVERLAP));
+        Self {
+            file,
+            markers: markers.map(Finder::new),
+            chunk: Vec::new(),
+            chunk_start: span.end,
+            unread: span,
+        }
+    }
+
+    /// The nearest earlier line that has a marker, unless it ends before `floor`.
+    pub fn previous(&mut self, floor: u64) -> io::Result<Option<Found<N>>> {
+        while self.unread.end > self.unread.start.max(floor) {
+            let line = self.previous_line()?;
+            if line.has.contains(&true) && line.span.end - line.span.start <= LINE_LIMIT as u64 {
+                return Ok(Some(line));
+            }
+        }
+        Ok(None)
+    }
+
+    fn previous_line(&mut self) -> io::Result<Found<N>> {
+        let (end, mut has) = (self.unread.end, [false; N]);
+        let mut cursor = end;
+        loop {
+            if cursor <= self.chunk_start {
+                self.load(cursor, end)?;
+            }
+            let offset =
+                |position: u64| (position - self.chunk_start).min(self.chunk.len() as u64) as usize;
+            let line_break = memchr::memrchr(b'\n', &self.chunk[..offset(cursor)]);
+            let from = line_break.map_or(0, |at| at + 1);
+            let part = &self.chunk[from..offset(end)];
+            for (has, marker) in has.iter_mut().zip(&self.markers) {
+                *has = *has || marker.find(part).is_some();
+            }
+            cursor = self.chunk_start + from as u64;
+            if line_break.is_some() || cursor == self.unread.start {
+                self.unread.end = cursor - u64::from(line_break.is_some());
+                return Ok(Found { span: cursor..end, has });
+            }
+        }
+    }
+
+    fn load(&mut self, cursor: u64, line_end: u64) -> io::Result<()> {
+        self.chunk_start = cursor.saturating_sub(CHUNK as u64).max(self.unread.start);
+        let end = line_end.min(cursor + OVERLAP as u64);
+        self.chunk.resize((end - self.chunk_start) as usize, 0);
+        self.file.seek(SeekFrom::Start(self.chunk_start))?;
+        self.file.read_exact(&mut self.chunk)
+    }
+
+    /// The line as a record. `None` if it is damaged or half written.
+    pub fn parse<T: DeserializeOwned>(&mut self, span: &Range<u64>) -> io::Result<Option<T>> {
+        let length = span.end - span.start;
+        let in_chunk = span
+            .start
+            .checked_sub(self.chunk_start)
+            .and_then(|from| self.chunk.get(from as usize..(from + length) as usize));
+        if let Some(line) = in_chunk {
+            return Ok(serde_json::from_slice(trim(line)).ok());
+        }
+        self.file.seek(SeekFrom::Start(span.start))?;
+        let mut source = self.file.by_ref().take(length);
+        let mut start = Vec::with_capacity(length.min(LONGEST_IN_MEMORY) as usize);
+        source.by_ref().take(LONGEST_IN_MEMORY).read_to_end(&mut start)?;
+        if length <= LONGEST_IN_MEMORY {
+            return Ok(serde_json::from_slice(trim(&start)).ok());
+        }
+        let start = start.strip_prefix(crate::lines::BOM).unwrap_or(&start);
+        Ok(serde_json::from_reader(BufReader::new(start.chain(source))).ok())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..Default::default() })]
+
+        #[test]
+        fn every_marked_line_is_found_wherever_the_chunks_fall(
+            lines in prop::collection::vec((any::<bool>(), 0..3 * CHUNK, prop_oneof![0..9usize, CHUNK - 12..CHUNK + 3]), 0..6),
+            ends_in_a_break: bool,
+        ) {
+            let line = |(marked, before, after): &(bool, usize, usize)| {
+                format!("\"{}{}{}\"", "a".repeat(*before), if *marked { "marker" } else { "" }, "z".repeat(*after))
+            };
+            let text = lines.iter().map(line).collect::<Vec<_>>().join("\n") + if ends_in_a_break { "\n" } else { "" };
+            let mut backwards = Backwards::new(Cursor::new(&text), 0..text.len() as u64, ["marker"]);
+            let mut found = Vec::new();
+            while let Some(line) = backwards.previous(0).unwrap() {
+                found.push(format!("{:?}", backwards.parse::<String>(&line.span).unwrap().unwrap()));
+            }
+            prop_assert_eq!(found, text.lines().rev().filter(|line| line.contains("marker")).collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The few fields of a record that say what a window holds.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use ctxview_core::Tokens;
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::{Reply, Thread};
+use crate::usage::{Usage, or_default};
+
+/// Inside a JSON string a quote is escaped, so a marker in quotes is a real key or value.
+pub const USAGE: &str = "\"usage\"";
+pub const BOUNDARY: &str = "\"compact_boundary\"";
+pub const SUMMARY: &str = "\"isCompactSummary\"";
+pub const MODEL_SWITCH: &str = "-stdout>Set model to ";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "B: Block")]
+pub struct Record<B> {
+    #[serde(rename = "type")]
+    kind: String,
+    subtype: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    is_sidechain: bool,
+    #[serde(deserialize_with = "or_default")]
+    pub is_compact_summary: bool,
+    version: Option<String>,
+    requested_model: Option<String>,
+    api_block_index: Option<u64>,
+    #[serde(deserialize_with = "or_default")]
+    message: Message<B>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, bound = "B: Block")]
+struct Message<B> {
+    id: Option<String>,
+    model: Option<String>,
+    usage: Option<Usage>,
+    #[serde(deserialize_with = "blocks")]
+    content: Vec<B>,
+}
+
+/// The part of a content block that a reader wants. The rest is skipped without being copied.
+pub trait Block: Default + for<'de> Deserialize<'de> {
+    fn of_text(_text: &str) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct CallBlock {
+    id: Option<String>,
+}
+
+impl Block for CallBlock {}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct TextBlock {
+    text: Option<String>,
+}
+
+impl Block for TextBlock {
+    fn of_text(text: &str) -> Self {
+        Self { text: Some(text.to_owned()) }
+    }
+}
+
+impl<B> Record<B> {
+    pub fn is_of(&self, thread: Thread) -> bool {
+        thread == Thread::Subagent || !self.is_sidechain
+    }
+
+    pub fn is_boundary(&self) -> bool {
+        self.subtype.as_deref() == Some("compact_boundary")
+    }
+}
+
+impl Record<CallBlock> {
+    /// Whether no earlier line can belong to the same reply.
+    pub fn starts_its_reply(&self) -> bool {
+        self.api_block_index == Some(0) || self.message.id.is_none()
+    }
+
+    /// This line's part of a reply, unless the client made the reply up itself.
+    pub fn into_reply(self) -> Option<Reply> {
+        let Message { id, model, usage, content } = self.message;
+        let usage = usage
+            .filter(|_| self.kind == "assistant" && model.as_deref() != Some("<synthetic>"))?;
+        Some(Reply {
+            id: id.unwrap_or_default(),
+            model: self.requested_model.or(model),
+            client_version: self.version,
+            held: usage.held(),
+            output: if usage.held().is_zero() { Tokens::ZERO } else { usage.context().output },
+            summed: usage.sent(),
+            calls: content.into_iter().filter_map(|block| block.id).collect(),
+        })
+    }
+}
+
+impl Record<TextBlock> {
+    pub fn into_user_text(self) -> Option<String> {
+        (self.kind == "user")
+            .then(|| self.message.content.into_iter().filter_map(|block| block.text).collect())
+    }
+}
+
+/// Content is a list of blocks, or one bare text.
+fn blocks<'de, D: Deserializer<'de>, B: Block>(content: D) -> Result<Vec<B>, D::Error> {
+    struct Blocks<B>(PhantomData<B>);
+
+    impl<'de, B: Block> Visitor<'de> for Blocks<B> {
+        type Value = Vec<B>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a text or a list of blocks")
+        }
+
+        fn visit_str<E: Error>(self, text: &str) -> Result<Vec<B>, E> {
+            Ok(vec![B::of_text(text)])
+        }
+
+        fn visit_unit<E: Error>(self) -> Result<Vec<B>, E> {
+            Ok(Vec::new())
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<B>, A::Error> {
+            std::iter::from_fn(|| list.next_element().transpose()).collect()
+        }
+    }
+
+    content.deserialize_any(Blocks(PhantomData))
+}
