@@ -9,6 +9,7 @@ pub mod context;
 pub mod doc;
 pub mod doctor;
 pub mod handoff;
+mod hot;
 pub mod run;
 pub mod sessions;
 pub mod setup;
@@ -22,10 +23,19 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::commands;
 use crate::env::Env;
+use crate::install::wrap;
+
+const EXAMPLES: &str = "\
+Examples:
+  ctxview setup                      Put the row into Claude Code
+  ctxview config set awareness on    Tell Claude how full its window is
+  ctxview context                    See what fills the window of this folder's last session
+  ctxview stats                      See where your tokens went";
 
 /// How full Claude Code's context window is, and how many tokens are left before auto-compact
 #[derive(Debug, Parser)]
-#[command(name = "ctxview", version, max_term_width = 100)]
+#[command(name = "ctxview", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(subcommand = hot::statusline(), subcommand = hot::hook())]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -37,6 +47,10 @@ enum Command {
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Config(config::Args),
+    /// Show the row again
+    Show,
+    /// Hide the row, in every session; the lines for Claude go on
+    Hide,
     Context(context::Args),
     Handoff(handoff::Args),
     Stats(stats::Args),
@@ -46,7 +60,22 @@ enum Command {
     Doc(doc::Args),
     #[cfg(feature = "code")]
     Code(code::Args),
+    /// Print completions for a shell
+    #[command(
+        after_help = "Example:\n  ctxview completions fish > ~/.config/fish/completions/ctxview.fish"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  ctxview manual > ~/.local/share/man/man1/ctxview.1")]
+    Manual,
     Band(band::Args),
+    #[command(name = wrap::WORKER, hide = true)]
+    Wrapped {
+        command: String,
+    },
 }
 
 /// The form of a report.
@@ -72,6 +101,11 @@ pub fn run(env: &Env) -> ExitCode {
         Command::Doc(args) => commands::doc::run(args, env),
         #[cfg(feature = "code")]
         Command::Code(args) => commands::code::run(args, env),
+        Command::Show => commands::visibility::run(false, env),
+        Command::Hide => commands::visibility::run(true, env),
+        Command::Completions { shell } => commands::completions::run(shell),
+        Command::Manual => commands::completions::manual(),
+        Command::Wrapped { command } => wrap::work(&command, env),
         Command::Band(args) => commands::band::run(args, env),
     };
     outcome.unwrap_or_else(|error| {

@@ -47,6 +47,18 @@ impl Env {
         self.var_os(name)?.to_str()
     }
 
+    /// Every variable that is UTF-8 and not empty.
+    pub fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
+        let set = self.vars.iter().filter(|(_, value)| !value.is_empty());
+        set.filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)))
+    }
+
+    /// The same, with more variables that win over those already set.
+    pub fn overlaid<'a>(&self, more: impl Iterator<Item = (&'a str, String)>) -> Self {
+        let more = more.map(|(name, value)| (name.into(), value.into()));
+        Self { vars: more.chain(self.vars.iter().cloned()).collect(), ..self.clone() }
+    }
+
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.var_os(name).map(PathBuf::from)
     }

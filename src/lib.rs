@@ -7,13 +7,17 @@ mod breakdown;
 mod cli;
 mod commands;
 mod env;
+mod gauge;
+mod git;
 mod handoff;
 mod history;
 mod hooks;
 mod host;
+mod hot;
 mod install;
 #[cfg(feature = "code")]
 mod navigate;
+mod options;
 mod platform;
 mod savers;
 mod state;
@@ -23,5 +27,7 @@ use std::process::ExitCode;
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
-    cli::run(&env::Env::of_process())
+    let env = env::Env::of_process();
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if hot::run(&arguments, &env) { ExitCode::SUCCESS } else { cli::run(&env) }
 }

@@ -1,4 +1,13 @@
 //! All that is known of Claude Code: its payloads, settings, models and themes.
 
+pub mod compaction;
+pub mod global;
+pub mod input;
 pub mod models;
+pub mod paths;
+pub mod payload;
+pub mod results;
+pub mod settings;
 pub mod settings_edit;
+pub mod theme;
+pub mod version;

@@ -15,6 +15,9 @@ pub struct Model {
     pub price: Price,
 }
 
+/// What a session starts on when nothing chooses a model.
+pub const DEFAULT: &str = "opus";
+
 pub const STANDARD_WINDOW: Tokens = Tokens(200_000);
 pub const LARGE_WINDOW: Tokens = Tokens(1_000_000);
 
@@ -100,6 +103,23 @@ pub fn find(id: &str) -> Option<&'static Model> {
     MODELS.iter().find(|model| model.id == id || model.alias == Some(&id))
 }
 
+/// Whether two ids, or an id and an alias, name one model.
+pub fn is_same(one: &str, other: &str) -> bool {
+    let name = |id: &str| find(id).map_or_else(|| canonical(id), |model| model.id.to_owned());
+    one == other || name(one) == name(other)
+}
+
+/// The id behind a name such as `Opus 4.6 (1M context)` or `Default (Opus 5.6)`, if it is in the table.
+pub fn of_display_name(name: &str) -> Option<String> {
+    let name = name.to_ascii_lowercase();
+    let words: Vec<_> = name.split([' ', '(', ')']).filter(|word| !word.is_empty()).collect();
+    let spelled_out =
+        words.windows(2).map(|pair| format!("claude-{}-{}", pair[0], pair[1].replace('.', "-")));
+    let model =
+        spelled_out.chain(words.first().map(|word| word.to_string())).find_map(|id| find(&id))?;
+    Some(format!("{}{}", model.id, if name.contains("1m") { "[1m]" } else { "" }))
+}
+
 pub fn tokenizer(id: &str) -> Tokenizer {
     find(id).map(|model| model.tokenizer).unwrap_or_default()
 }
@@ -142,6 +162,13 @@ mod tests {
         ] {
             assert_eq!(find(id).map(|model| model.id), Some("claude-sonnet-4-5"), "{id}");
         }
+    }
+
+    #[test]
+    fn a_display_name_gives_its_id() {
+        assert_eq!(of_display_name("Opus 4.6 (1M context)").unwrap(), "claude-opus-4-6[1m]");
+        assert_eq!(of_display_name("Default (Sonnet 5)").unwrap(), "claude-sonnet-5");
+        assert_eq!(of_display_name("Local 7"), None);
     }
 
     #[test]

@@ -14,9 +14,12 @@ pub fn state_home(env: &Env) -> PathBuf {
         _ => ("XDG_STATE_HOME", ".local/state"),
     };
     let chosen = env.path(variable).filter(|path| path.is_absolute());
-    // With no home at all, a path that cannot be created is safer than one that others can write to.
-    let nowhere = || PathBuf::from(if cfg!(windows) { "NUL" } else { "/dev/null" });
-    chosen.or_else(|| Some(env.home.as_ref()?.join(in_home))).unwrap_or_else(nowhere)
+    chosen.unwrap_or_else(|| home(env).join(in_home))
+}
+
+/// With no home at all, a path that cannot be created is safer than one that others can write to.
+pub fn home(env: &Env) -> PathBuf {
+    env.home.clone().unwrap_or_else(|| if cfg!(windows) { "NUL" } else { "/dev/null" }.into())
 }
 
 /// Makes a folder and its missing parents, for the user alone.
@@ -34,6 +37,17 @@ pub fn private_file() -> OpenOptions {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options
+}
+
+/// Gives a replacement the owner of the old file, so that a run under `sudo` locks nobody out.
+/// Only root can, and for anyone else there is no need.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn keep_owner(new: &fs::File, old: &fs::Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(new, Some(old.uid()), Some(old.gid()));
+    }
 }
 
 /// The file that `path` leads to, whether or not it exists yet.

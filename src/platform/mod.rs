@@ -6,5 +6,6 @@ mod files;
 pub mod liveness;
 pub mod process;
 pub mod shell;
+pub mod stdin;
 
-pub use files::{create_private_dir, follow_links, private_file, state_home};
+pub use files::{create_private_dir, follow_links, home, keep_owner, private_file, state_home};

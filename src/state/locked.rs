@@ -56,6 +56,11 @@ impl<T: Serialize + DeserializeOwned + Default> Locked<T> {
         self.damaged
     }
 
+    /// Whether there was no record before.
+    pub fn is_new(&self) -> bool {
+        self.stored.is_empty()
+    }
+
     /// Writes the record if it has changed.
     pub fn save(&mut self) -> io::Result<()> {
         let mut bytes = serde_json::to_vec(&self.value)?;

@@ -15,12 +15,15 @@ pub mod notes;
 pub mod reads;
 pub mod runs;
 pub mod savings;
+mod sweep;
+pub mod visibility;
 pub mod wrapped;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 pub use locked::{Locked, peek};
+pub use sweep::sweep;
 pub use write::{Durability, write_file};
 
 use crate::env::Env;

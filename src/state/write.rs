@@ -24,6 +24,7 @@ pub fn write_file(path: &Path, bytes: &[u8], durability: Durability) -> io::Resu
         in_folder(folder, || tempfile::Builder::new().prefix(".ctxview-").tempfile_in(folder))?;
     draft.as_file_mut().write_all(bytes)?;
     if let Ok(old) = fs::metadata(target) {
+        platform::keep_owner(draft.as_file(), &old);
         draft.as_file().set_permissions(old.permissions())?;
     }
     if durability == Durability::Synced {

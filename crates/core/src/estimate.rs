@@ -18,9 +18,10 @@ pub const IMAGE: Tokens = Tokens(1_600);
 impl Tokenizer {
     pub fn estimate(self, text: &str) -> Tokens {
         // Thousandths of a token for a letter, a space, any other ASCII character and a wide one.
+        // They are fitted to the client's characters per token for English, Python, JSON and CJK.
         let [letter, space, symbol, wide]: [u64; 4] = match self {
-            Self::Classic => [215, 120, 720, 900],
-            Self::Current => [330, 120, 720, 1_075],
+            Self::Classic => [150, 400, 900, 900],
+            Self::Current => [250, 460, 940, 1_075],
         };
         let weight = |byte: u8| match byte {
             b'a'..=b'z' | b'A'..=b'Z' => letter,
@@ -31,5 +32,31 @@ impl Tokenizer {
             _ => symbol,
         };
         Tokens(text.bytes().map(weight).sum::<u64>().div_ceil(1_000))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ENGLISH: &str = "Before each request the client adds its estimate of the pending text to the last reported figure, and compacts the conversation if the total has reached the threshold. ";
+    const JSON: &str =
+        r#"{"name":"window","settings":{"autoCompactWindow":300000},"args":[],"mode":"auto"},"#;
+    const CJK: &str = "上下文窗口已经接近极限，请先完成当前的步骤。";
+
+    #[test]
+    fn estimates_are_within_a_tenth_of_the_clients() {
+        let cases = [
+            (Tokenizer::Current, ENGLISH, 3.3),
+            (Tokenizer::Current, JSON, 1.9),
+            (Tokenizer::Current, CJK, 0.93),
+            (Tokenizer::Classic, ENGLISH, 4.7),
+            (Tokenizer::Classic, JSON, 2.2),
+        ];
+        for (tokenizer, sample, characters_per_token) in cases {
+            let text = sample.repeat(100);
+            let ratio = text.chars().count() as f64 / tokenizer.estimate(&text).0 as f64;
+            assert!((ratio / characters_per_token - 1.0).abs() < 0.1, "{sample}: {ratio}");
+        }
     }
 }

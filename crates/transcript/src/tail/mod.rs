@@ -177,14 +177,21 @@ fn switched_model(text: &str) -> Option<String> {
 }
 
 /// The first request of a window.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opening {
+    pub model: Option<String>,
     pub held: Tokens,
     /// The characters of the user's own text in it.
     pub typed: u64,
 }
 
 impl Opening {
+    /// What it held besides a large paste, which the client counts at three characters a token.
+    pub fn overhead(&self) -> Tokens {
+        const PASTE: u64 = 6_000;
+        self.held - Tokens(if self.typed >= PASTE { self.typed / 3 } else { 0 })
+    }
+
     /// Reads forwards from `start`. `None` until a reply with usage has landed.
     pub fn read(
         mut file: impl Read + Seek,
@@ -203,7 +210,9 @@ impl Opening {
                     .filter(|record| record.is_of(thread));
                 match record.and_then(Record::into_reply) {
                     Some(reply) if reply.held.is_zero() => unreported += 1,
-                    Some(reply) => return Ok(Some(Self { held: reply.held, typed })),
+                    Some(reply) => {
+                        return Ok(Some(Self { model: reply.model, held: reply.held, typed }));
+                    }
                     None => {}
                 }
             } else if has("\"user\"") && !has(SUMMARY) {

@@ -154,9 +154,14 @@ fn a_stretch_has_the_peak_and_the_window_that_the_last_compaction_opened() {
         (stretch.peak, stretch.least_after_compaction),
         (Tokens(360_000), Some(Tokens(30_000)))
     );
-    let opening = |start| Opening::read(Cursor::new(&text), start, Thread::Main).unwrap().unwrap();
-    assert_eq!(opening(0), Opening { held: Tokens(20_000), typed: 2 });
-    assert_eq!(opening(stretch.compacted_at.unwrap()), Opening { held: Tokens(40_000), typed: 3 });
+    let opening = |start| {
+        Opening::read(Cursor::new(&text), start, Thread::Main)
+            .unwrap()
+            .map(|opening| (opening.held, opening.typed))
+            .unwrap()
+    };
+    assert_eq!(opening(0), (Tokens(20_000), 2));
+    assert_eq!(opening(stretch.compacted_at.unwrap()), (Tokens(40_000), 3));
 }
 
 proptest! {

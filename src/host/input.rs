@@ -1,0 +1,92 @@
+//! Taking one JSON payload from standard input.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+
+use crate::platform::stdin::Input;
+
+pub const LIMIT: usize = 32 << 20;
+const SILENCE: Duration = Duration::from_millis(200);
+
+/// Reads until a JSON value is complete, the input ends, or it falls silent.
+pub fn read() -> anyhow::Result<String> {
+    let (mut input, mut bytes, mut nesting) = (Input::open(), Vec::new(), Nesting::default());
+    loop {
+        let count = input.read(&mut bytes, SILENCE)?;
+        let start = bytes.len() - count;
+        // In UTF-16, half of a character can look like a quote or a brace.
+        let end = if is_utf_16(&bytes) { None } else { nesting.end_in(&bytes[start..]) };
+        bytes.truncate(end.map_or(bytes.len(), |end| start + end));
+        ensure!(bytes.len() <= LIMIT, "the input is over {} MB", LIMIT >> 20);
+        if end.is_some() || count == 0 {
+            return Ok(decode(bytes));
+        }
+    }
+}
+
+fn is_utf_16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
+/// Text as the client reads it: by its byte order mark if it has one, and never refused.
+pub fn decode(bytes: Vec<u8>) -> String {
+    let convert = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    match String::from_utf8(bytes) {
+        Ok(text) if text.starts_with('\u{feff}') => convert(text.as_bytes()),
+        Ok(text) => text,
+        Err(other) => convert(other.as_bytes()),
+    }
+}
+
+/// How deep in a JSON value the bytes so far have led.
+#[derive(Debug, Default)]
+struct Nesting {
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+}
+
+impl Nesting {
+    /// Where in these further bytes the outermost value closes.
+    fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
+        let mut at = 0;
+        while at < bytes.len() {
+            if std::mem::take(&mut self.escaped) {
+                at += 1;
+                continue;
+            }
+            if self.in_string {
+                at += memchr::memchr2(b'"', b'\\', &bytes[at..])?;
+            }
+            match bytes[at] {
+                b'\\' => self.escaped = self.in_string,
+                b'"' => self.in_string = !self.in_string,
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' if self.depth <= 1 => return Some(at + 1),
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+            at += 1;
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_ends_at_its_last_brace_however_it_is_split() {
+        let value = br#" {"a": ["}", "\"]\\", {}], "b": {"c": "\\\"{"}}"#;
+        for split in 0..value.len() {
+            let mut nesting = Nesting::default();
+            assert_eq!(nesting.end_in(&value[..split]), None);
+            assert_eq!(
+                nesting.end_in(&[&value[split..], b"\n{}"].concat()),
+                Some(value.len() - split)
+            );
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Where Claude Code keeps its settings and transcripts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, bail};
+
+use crate::env::Env;
+use crate::platform;
+
+/// A longer folder name is cut here, and the client adds a hash of its own.
+const LONGEST_FOLDER_NAME: usize = 200;
+
+/// `~/.claude`, or `CLAUDE_CONFIG_DIR`.
+pub fn config_dir(env: &Env) -> PathBuf {
+    env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home(env).join(".claude"))
+}
+
+pub fn user_settings(env: &Env) -> PathBuf {
+    config_dir(env).join("settings.json")
+}
+
+/// `~/.claude.json`, the client's own notebook.
+pub fn global_config(env: &Env) -> PathBuf {
+    env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home(env)).join(".claude.json")
+}
+
+/// The folder that the session around this process was started in, or else the current one.
+pub fn project(env: &Env) -> PathBuf {
+    env.path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| env.cwd.clone())
+}
+
+/// The folder that holds a folder of transcripts for each project.
+pub fn projects(env: &Env) -> PathBuf {
+    config_dir(env).join("projects")
+}
+
+/// The client counts in UTF-16, so a character beyond it becomes two dashes.
+pub fn folder_name(project: &Path) -> String {
+    let plain = |unit: u16| {
+        u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from)
+    };
+    project.to_string_lossy().encode_utf16().map(plain).collect()
+}
+
+/// The folder of a project's transcripts.
+pub fn transcripts_of(env: &Env, project: &Path) -> Option<PathBuf> {
+    let (projects, name) = (projects(env), folder_name(project));
+    if name.len() <= LONGEST_FOLDER_NAME {
+        return Some(projects.join(name));
+    }
+    let same_start = |folder: &PathBuf| {
+        folder
+            .file_name()
+            .is_some_and(|found| found.to_string_lossy().starts_with(&name[..LONGEST_FOLDER_NAME]))
+    };
+    children(&projects).find(same_start)
+}
+
+/// The transcript of a session, looked for under `project` first.
+pub fn transcript_of(env: &Env, session: &str, project: &Path) -> Option<PathBuf> {
+    let name = format!("{}.jsonl", plain(session)?);
+    let folders = transcripts_of(env, project)
+        .into_iter()
+        .chain(std::iter::once_with(|| children(&projects(env))).flatten());
+    folders.map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
+
+/// The sessions in a folder of transcripts, the last changed first.
+pub fn newest_transcripts(folder: &Path) -> Vec<PathBuf> {
+    let is_session = |path: &PathBuf| {
+        path.extension().is_some_and(|ending| ending == "jsonl")
+            && path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with("agent-"))
+    };
+    let changed = |path: &PathBuf| {
+        path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
+    };
+    let mut sessions: Vec<_> = children(folder).filter(is_session).collect();
+    sessions.sort_by_cached_key(|path| std::cmp::Reverse(changed(path)));
+    sessions
+}
+
+/// What a command is about: the file that it was given, else the session that it runs in, else the
+/// newest session of the current folder or of the nearest one above it that has any.
+pub fn chosen_transcript(env: &Env, given: Option<&Path>) -> anyhow::Result<PathBuf> {
+    if let Some(path) = given {
+        let file = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        if !file.is_file() {
+            bail!("{} is not a file; --transcript takes a session's .jsonl file", path.display());
+        }
+        return Ok(path.to_owned());
+    }
+    if let Some(session) = env.var("CLAUDE_CODE_SESSION_ID") {
+        return transcript_of(env, session, &project(env)).context("this session has no transcript yet; send a prompt first, or name a file with --transcript");
+    }
+    // A session in the home folder is not about every folder below it.
+    let above = env
+        .cwd
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| Some(*folder) != env.home.as_deref() && folder.parent().is_some());
+    let newest =
+        |folder: &Path| newest_transcripts(&transcripts_of(env, folder)?).into_iter().next();
+    std::iter::once(env.cwd.as_path()).chain(above).find_map(newest).with_context(|| {
+        format!("Claude Code has no session for {}; run this in a project's folder, or name a file with --transcript", env.cwd.display())
+    })
+}
+
+/// The folder of a session's subagents' transcripts.
+pub fn subagents_of(transcript: &Path) -> PathBuf {
+    transcript.with_extension("").join("subagents")
+}
+
+pub fn subagent_transcript(transcript: &Path, agent: &str) -> Option<PathBuf> {
+    Some(subagents_of(transcript).join(format!("agent-{}.jsonl", plain(agent)?)))
+}
+
+/// An id that can go into a file name as it is.
+fn plain(id: &str) -> Option<&str> {
+    (!id.contains(['/', '\\', ':'])).then_some(id)
+}
+
+pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_projects_folder_is_named_as_the_client_names_it() {
+        assert_eq!(folder_name(Path::new("/srv/my_app.v2")), "-srv-my-app-v2");
+        assert_eq!(folder_name(Path::new(r"C:\Work\é😀")), "C--Work----");
+    }
+
+    #[test]
+    fn an_agent_id_cannot_lead_out_of_its_folder() {
+        let transcript = Path::new("/p/s.jsonl");
+        assert_eq!(
+            subagent_transcript(transcript, "a1").unwrap(),
+            Path::new("/p/s/subagents/agent-a1.jsonl")
+        );
+        assert_eq!(subagent_transcript(transcript, "x/../../../y"), None);
+    }
+}

@@ -1,0 +1,155 @@
+//! What Claude Code sends to the status line and to hooks.
+
+use std::path::PathBuf;
+
+use ctxview_core::Tokens;
+use ctxview_transcript::usage::Usage;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::paths;
+use crate::env::Env;
+
+/// Any JSON object is a payload: a field that is missing, or has changed its shape, is only unknown.
+pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
+    if !text.trim_start().starts_with('{') {
+        return Err(serde_json::Error::custom("expected a JSON object"));
+    }
+    serde_json::from_str(text)
+}
+
+fn lenient<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    field: D,
+) -> Result<T, D::Error> {
+    Ok(serde_json::from_str(<&RawValue>::deserialize(field)?.get()).unwrap_or_default())
+}
+
+/// Declares a payload struct whose every field is [`lenient`].
+macro_rules! lenient {
+    ($($(#[$doc:meta])* struct $name:ident $(<$life:lifetime>)? { $($(#[$note:meta])* $field:ident: $kind:ty,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Default, Deserialize)]
+        #[serde(default)]
+        pub struct $name $(<$life>)? { $($(#[$note])* #[serde(deserialize_with = "lenient")] pub $field: $kind,)* }
+    )*};
+}
+
+lenient! {
+    struct StatusPayload {
+        session_id: Option<String>,
+        transcript_path: Option<PathBuf>,
+        cwd: Option<PathBuf>,
+        prompt_id: Option<String>,
+        version: Option<String>,
+        model: Model,
+        workspace: Workspace,
+        cost: Cost,
+        context_window: ContextWindow,
+        /// Missing until this process has had a reply.
+        prompt_cache: Option<PromptCache>,
+        rate_limits: RateLimits,
+    }
+
+    struct Model {
+        id: Option<String>,
+        display_name: Option<String>,
+    }
+
+    struct Workspace {
+        current_dir: Option<PathBuf>,
+        project_dir: Option<PathBuf>,
+    }
+
+    struct Cost {
+        total_cost_usd: Option<f64>,
+        total_api_duration_ms: f64,
+    }
+
+    /// Its totals are left out: old clients added them up over the whole session.
+    struct ContextWindow {
+        context_window_size: Option<Tokens>,
+        current_usage: Option<Usage>,
+        used_percentage: Option<f64>,
+    }
+
+    struct PromptCache {
+        caching_observed: Option<bool>,
+        warm: Option<bool>,
+        ttl: Option<String>,
+        /// In seconds since 1970.
+        expires_at: Option<f64>,
+        requests: u64,
+    }
+
+    struct RateLimits {
+        five_hour: RateLimit,
+        seven_day: RateLimit,
+    }
+
+    struct RateLimit {
+        used_percentage: Option<f64>,
+        /// In seconds since 1970.
+        resets_at: Option<f64>,
+    }
+
+    struct HookPayload<'a> {
+        hook_event_name: Option<String>,
+        session_id: Option<String>,
+        /// The main thread's, in a subagent's hooks too.
+        transcript_path: Option<PathBuf>,
+        cwd: Option<PathBuf>,
+        agent_id: Option<String>,
+        model: Option<String>,
+        context_window: ContextWindow,
+        prompt_id: Option<String>,
+        #[serde(borrow)]
+        prompt: Option<&'a RawValue>,
+        /// Of a session's start: `startup`, `resume`, `clear` or `compact`.
+        source: Option<String>,
+        tool_name: Option<String>,
+        tool_use_id: Option<String>,
+        #[serde(borrow)]
+        tool_input: Option<&'a RawValue>,
+        #[serde(borrow)]
+        tool_response: Option<&'a RawValue>,
+        #[serde(borrow)]
+        error: Option<&'a RawValue>,
+        is_interrupt: bool,
+        #[serde(borrow)]
+        tool_calls: Option<Vec<BatchedCall<'a>>>,
+    }
+
+    struct BatchedCall<'a> {
+        tool_use_id: Option<String>,
+        /// As the model receives it.
+        #[serde(borrow)]
+        tool_response: Option<&'a RawValue>,
+    }
+}
+
+impl StatusPayload {
+    pub fn project(&self, env: &Env) -> PathBuf {
+        let stated = self.workspace.project_dir.clone().or_else(|| env.path("CLAUDE_PROJECT_DIR"));
+        stated.or_else(|| self.cwd.clone()).unwrap_or_else(|| env.cwd.clone())
+    }
+}
+
+impl HookPayload<'_> {
+    /// `cwd` follows a `cd` in the Bash tool, so it is only the second choice.
+    pub fn project(&self, env: &Env) -> PathBuf {
+        env.path("CLAUDE_PROJECT_DIR")
+            .or_else(|| self.cwd.clone())
+            .unwrap_or_else(|| paths::project(env))
+    }
+
+    /// Whether the prompt is the client's own notice that a background task has ended.
+    pub fn is_notification(&self) -> bool {
+        self.prompt.is_some_and(|prompt| text_starts_with(prompt, "<task-notification>"))
+    }
+}
+
+/// Whether a JSON value is a string that starts so, without copying all of it.
+pub fn text_starts_with(value: &RawValue, start: &str) -> bool {
+    value.get().strip_prefix('"').is_some_and(|text| text.starts_with(start))
+}

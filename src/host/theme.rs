@@ -1,0 +1,38 @@
+//! The colours of Claude Code's themes.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Colour {
+    /// `None` in a theme that keeps to the terminal's own palette.
+    pub rgb: Option<[u8; 3]>,
+    /// The SGR parameters of its counterpart among the 16 colours.
+    pub basic: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Theme {
+    pub is_light: bool,
+    pub permission: Colour,
+    pub warning: Colour,
+    pub error: Colour,
+    pub dim: Colour,
+}
+
+impl Theme {
+    /// `auto`, and any name that is not known, give the dark theme.
+    pub fn named(name: Option<&str>) -> Self {
+        let name = name.unwrap_or_default().trim().to_ascii_lowercase();
+        let is_light = name.starts_with("light");
+        let rgb = match (is_light, name.ends_with("daltonized")) {
+            (false, false) => [[177, 185, 249], [255, 193, 7], [255, 107, 128], [168, 168, 168]],
+            (false, true) => [[153, 204, 255], [255, 204, 0], [255, 102, 102], [168, 168, 168]],
+            (true, false) => [[76, 76, 238], [128, 76, 0], [171, 0, 63], [95, 95, 95]],
+            (true, true) => [[25, 76, 248], [178, 76, 0], [133, 0, 0], [95, 95, 95]],
+        };
+        let basic = if is_light { ["34", "33", "31", "90"] } else { ["94", "93", "91", "2;37"] };
+        let [permission, warning, error, dim] = std::array::from_fn(|key| Colour {
+            rgb: (!name.ends_with("ansi")).then_some(rgb[key]),
+            basic: basic[key],
+        });
+        Self { is_light, permission, warning, error, dim }
+    }
+}
