@@ -68,6 +68,11 @@ impl Env {
         self.var(name).and_then(switch) == Some(true)
     }
 
+    /// The Claude Code process that this one runs under.
+    pub fn client_pid(&self) -> Option<u32> {
+        self.var("CLAUDE_PID")?.parse().ok()
+    }
+
     /// Milliseconds since 1970, at the start of this run.
     pub fn now_ms(&self) -> u64 {
         unix_ms(self.now)

@@ -24,9 +24,19 @@ impl Worktree {
         })
     }
 
+    /// Whether it was added with `git worktree`, beside the repository's main one.
+    pub fn is_linked(&self) -> bool {
+        self.git_dir.parent().is_some_and(|all| all.ends_with("worktrees"))
+    }
+
+    /// The file that changes when another branch is checked out.
+    pub fn head(&self) -> PathBuf {
+        self.git_dir.join("HEAD")
+    }
+
     /// The branch, or the start of the commit's hash if none is checked out.
     pub fn branch(&self) -> Option<String> {
-        let head = first_line(&self.git_dir.join("HEAD"))?;
+        let head = first_line(&self.head())?;
         let name = match head.strip_prefix("ref:").map(str::trim) {
             Some(reference) => reference.strip_prefix("refs/heads/").unwrap_or(reference),
             None => head.get(..7)?,

@@ -1,7 +1,7 @@
 //! `ctxview statusline`: the row, from the payload on standard input.
 
 use crate::env::Env;
-use crate::gauge::{Gauge, Session, Sighting};
+use crate::gauge::{self, Gauge, Session, Sighting};
 use crate::host::payload::{self, StatusPayload};
 use crate::host::settings::Settings;
 use crate::hot::Arguments;
@@ -51,6 +51,9 @@ fn draw(payload: &StatusPayload, arguments: &Arguments, as_json: bool, env: &Env
     let mut gauge = Gauge::open(env, &settings, session);
     // Seen or not, the figures are kept for the hooks.
     let snapshot = gauge.sight(&Sighting::of(payload));
+    if !as_json {
+        gauge.memory.status_line = Some(gauge::id_of(settings.status_line().unwrap_or_default()));
+    }
     gauge.save();
 
     if as_json {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::memory::{Learned, Memory, ModelInUse};
 use super::{Gauge, Reported, Session, Sighting};
 use crate::host::version::Version;
+use crate::platform::liveness;
 use crate::state::{self, Durability, StateDir};
 
 /// A window that was inferred, kept for the next session of the same process: a flag outlives `/clear`.
@@ -118,10 +119,4 @@ fn bounds_of(sighting: &Sighting, rules: &Rules) -> Option<Bounds> {
     // Until a process's first reply, the percentage leaves out a model's own default.
     let may_lack_default = sighting.replies == 0 && matches!(rules.fallback, Fallback::Growing(_));
     (!(may_lack_default && bounds.allow(window))).then_some(bounds)
-}
-
-mod liveness {
-    pub fn started(_pid: u32) -> Option<String> {
-        None
-    }
 }

@@ -24,6 +24,8 @@ pub struct Memory {
     pub(super) pace: Pace,
     pub schedule: Schedule,
     pub climb: Climb,
+    /// The `statusLine` setting under which the status line last ran. It may be a script that calls ctxview.
+    pub status_line: Option<Id>,
     /// The last prompt that was answered, so that a second registration stays silent.
     pub prompt: Option<Id>,
     /// The transcript has been waited for in vain, as in a session that is not saved.

@@ -104,7 +104,7 @@ impl<'a> Gauge<'a> {
         let memory = record.as_deref_mut().map(std::mem::take).unwrap_or_default();
         let mut gauge =
             Self { record, is_inside: true, ..Self::new(env, settings, session, memory) };
-        let pid = env.var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+        let pid = env.client_pid();
         if pid.is_some() && pid != gauge.memory.client.pid {
             let resumed = gauge.memory.client.pid.is_some();
             gauge.memory.client =

@@ -135,8 +135,8 @@ impl Event {
         let Reply { context, notice, tool_output } = (self.reply)(hook);
         let (mut output, mut specific) = (serde_json::Map::new(), serde_json::Map::new());
         if !context.is_empty() {
-            let context: String = context.join("\n").chars().take(LONGEST_CONTEXT).collect();
-            specific.insert("additionalContext".to_owned(), context.into());
+            specific
+                .insert("additionalContext".to_owned(), within_limit(context.join("\n")).into());
         }
         specific.extend(tool_output.map(|output| ("updatedToolOutput".to_owned(), output)));
         if !specific.is_empty() {
@@ -146,4 +146,19 @@ impl Event {
         output.extend(notice.map(|notice| ("systemMessage".to_owned(), notice.into())));
         Ok(if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) })
     }
+}
+
+/// The client counts in UTF-16.
+fn within_limit(mut context: String) -> String {
+    const CUT: &str = "\n(cut for length)";
+    let mut units = 0;
+    let over = context.char_indices().find(|(_, c)| {
+        units += c.len_utf16();
+        units > LONGEST_CONTEXT - CUT.len()
+    });
+    if let Some((at, _)) = over {
+        context.truncate(context[..at].rfind('\n').unwrap_or(at));
+        context.push_str(CUT);
+    }
+    context
 }

@@ -145,11 +145,13 @@ impl HookPayload<'_> {
 
     /// Whether the prompt is the client's own notice that a background task has ended.
     pub fn is_notification(&self) -> bool {
-        self.prompt.is_some_and(|prompt| text_starts_with(prompt, "<task-notification>"))
+        self.prompt
+            .and_then(start_of_text)
+            .is_some_and(|text| text.starts_with("<task-notification>"))
     }
 }
 
-/// Whether a JSON value is a string that starts so, without copying all of it.
-pub fn text_starts_with(value: &RawValue, start: &str) -> bool {
-    value.get().strip_prefix('"').is_some_and(|text| text.starts_with(start))
+/// A JSON string from its first character on, still escaped: enough to see how it starts without copying it.
+pub fn start_of_text(value: &RawValue) -> Option<&str> {
+    value.get().strip_prefix('"')
 }

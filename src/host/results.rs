@@ -5,7 +5,7 @@ use ctxview_core::{Tokenizer, Tokens};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::payload::{HookPayload, text_starts_with};
+use super::payload::{HookPayload, start_of_text};
 
 /// Anything smaller is left for the next reply to count, so that most figures stay exact.
 const WORTH_ADDING: Tokens = Tokens(2_000);
@@ -15,7 +15,7 @@ const LONGEST_BASH_OUTPUT: usize = 30_000;
 const LONGEST_OTHER_OUTPUT: usize = 100_000;
 
 /// Their payloads hold copies of the file, and the model gets one sentence.
-const EDITORS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
+pub const EDITORS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 
 /// Fields of a tool's response that the model is not sent as text.
 const UNSENT: [&str; 5] = ["base64", "originalFile", "structuredPatch", "prompt", "usage"];
@@ -51,12 +51,15 @@ pub fn calls<'a>(payload: &'a HookPayload) -> Vec<Call<'a>> {
         }],
     };
     calls.retain(|call| {
-        let refused = call
-            .result
-            .is_some_and(|result| REFUSALS.iter().any(|start| text_starts_with(result, start)));
+        let refused = call.result.and_then(start_of_text).is_some_and(is_refusal);
         !refused && !call.id.is_some_and(|id| id.starts_with("toolu_plugin_"))
     });
     calls
+}
+
+/// Whether a result is the client's word that a rule or the user stopped the call.
+pub fn is_refusal(result: &str) -> bool {
+    REFUSALS.iter().any(|start| result.starts_with(start))
 }
 
 impl Call<'_> {

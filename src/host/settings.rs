@@ -16,6 +16,9 @@ use crate::env::Env;
 /// Where the plugin's options are: installed from its marketplace, or loaded with `--plugin-dir`.
 pub const PLUGIN_KEYS: [&str; 2] = ["ctxview@ctxview", "ctxview"];
 
+/// A project's settings files, the one that wins first.
+pub const PROJECT_FILES: [&str; 2] = [".claude/settings.local.json", ".claude/settings.json"];
+
 const WANTED: [&str; 8] = [
     "autoCompactEnabled",
     "autoCompactWindow",
@@ -46,9 +49,7 @@ impl Settings {
     }
 
     pub fn with_project(mut self, project: &Path) -> Self {
-        for (file, name) in
-            self.files.iter_mut().zip([".claude/settings.local.json", ".claude/settings.json"])
-        {
+        for (file, name) in self.files.iter_mut().zip(PROJECT_FILES) {
             *file = File::read(&project.join(name)).unwrap_or_default();
         }
         Self { project: project.to_owned(), ..self }
