@@ -1,0 +1,118 @@
+//! The time that a report covers, from `--since` and `--until`.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ToSpan, Zoned};
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Period {
+    since: Option<Timestamp>,
+    /// The first instant that is left out.
+    until: Option<Timestamp>,
+}
+
+impl Period {
+    /// A day or a month is taken whole, at either end.
+    pub fn new(since: Option<&str>, until: Option<&str>, now: &Zoned) -> Result<Self> {
+        let read = |flag: &str, text: Option<&str>| {
+            let unclear = |text| {
+                format!("{flag} {text:?} is not a time; write 2026-03-31, 2026-03, today or 7d")
+            };
+            text.map(|text| stretch(text, now).with_context(|| unclear(text))).transpose()
+        };
+        let since = read("--since", since)?.map(|stretch| stretch.start);
+        let until = read("--until", until)?.map(|stretch| stretch.end);
+        let in_order = since.zip(until).is_none_or(|(since, until)| since < until);
+        ensure!(in_order, "--since is later than --until; swap them");
+        Ok(Self { since, until })
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.since.or(self.until).is_some()
+    }
+
+    /// What has no time is in no period but the whole.
+    pub fn contains(&self, time: Option<Timestamp>) -> bool {
+        self.since.is_none_or(|since| time.is_some_and(|time| since <= time))
+            && self.until.is_none_or(|until| time.is_some_and(|time| time < until))
+    }
+
+    pub fn touches(&self, day: Date, zone: &TimeZone) -> bool {
+        days(day, 1.day(), zone).is_some_and(|day| {
+            self.since.is_none_or(|since| since < day.end)
+                && self.until.is_none_or(|until| day.start < until)
+        })
+    }
+}
+
+/// The stretch of time that a text names. An instant is an empty one.
+fn stretch(text: &str, now: &Zoned) -> Option<Range<Timestamp>> {
+    let (text, zone) = (text.trim().to_ascii_lowercase(), now.time_zone());
+    let instant = |time: Timestamp| Some(time..time);
+    let day_back = |span: Span| days(now.date().checked_sub(span).ok()?, 1.day(), zone);
+    if let Some(back) = ["today", "yesterday"].iter().position(|word| *word == text) {
+        return day_back((back as i64).days());
+    }
+    if let Ok(time) = text.parse() {
+        return instant(time);
+    }
+    if text.contains(':') {
+        return instant(zone.to_timestamp(text.parse::<DateTime>().ok()?).ok()?);
+    }
+    if let Ok(day) = text.parse() {
+        return days(day, 1.day(), zone);
+    }
+    if let Ok(first) = format!("{text}-01").parse() {
+        return days(first, 1.month(), zone);
+    }
+    // `3m` could be minutes or months, so neither is guessed at.
+    let span = text.parse::<Span>().ok().filter(|_| !text.ends_with('m'))?.abs();
+    match span.get_hours() == 0 && span.get_minutes() == 0 && span.get_seconds() == 0 {
+        true => day_back(span),
+        false => instant(now.checked_sub(span).ok()?.timestamp()),
+    }
+}
+
+fn days(first: Date, length: Span, zone: &TimeZone) -> Option<Range<Timestamp>> {
+    let start = |day: Date| zone.to_timestamp(day.into()).ok();
+    Some(start(first)?..start(first.checked_add(length).ok()?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn now() -> Zoned {
+        let new_york = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").unwrap();
+        "2026-03-10T02:00:00Z".parse::<Timestamp>().unwrap().to_zoned(new_york)
+    }
+
+    #[test]
+    fn each_spelling_names_its_stretch_of_local_time() {
+        for (text, start, end) in [
+            ("2026-03-08", "03-08T05", "03-09T04"),
+            ("20260308", "03-08T05", "03-09T04"),
+            ("2026-02", "02-01T05", "03-01T05"),
+            (" Today", "03-09T04", "03-10T04"),
+            ("yesterday", "03-08T05", "03-09T04"),
+            ("7d", "03-02T05", "03-03T05"),
+            ("1 week ago", "03-02T05", "03-03T05"),
+            ("12h", "03-09T14", "03-09T14"),
+            ("2026-03-01 09:00", "03-01T14", "03-01T14"),
+            ("2026-03-01T09:00:00Z", "03-01T09", "03-01T09"),
+        ] {
+            let time = |hour| format!("2026-{hour}:00:00Z").parse().unwrap();
+            assert_eq!(stretch(text, &now()), Some(time(start)..time(end)), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_could_mean_two_things_is_refused() {
+        for text in ["01/02/2026", "3m", "7", "", "2026-02-30", "soon"] {
+            assert_eq!(stretch(text, &now()), None, "{text}");
+        }
+    }
+}
