@@ -1,10 +1,10 @@
 // `/ctxview WORD` and the shortcuts. None of them calls the model or leaves it anything to read.
 
 import type { CommandRunInput, CommandSpec } from 'claude-code'
-import { visibilityWords } from './band.ts'
 import { contextWords } from './context.ts'
 import { handoffWords } from './handoff.ts'
 import { type Host, messageOf, type Word } from './host.ts'
+import { visibilityWords } from './visibility.ts'
 
 const words: Word[] = [...visibilityWords, ...contextWords, ...handoffWords]
 const hint = `[${words.flatMap(({ word }) => word || []).join('|')}]`
@@ -23,7 +23,7 @@ export async function answer(host: Host, e: CommandRunInput): Promise<void> {
   const shortcut = words.find(({ shortcut }) => shortcut?.name === e.command)
   const typed = `${shortcut?.word ?? ''} ${e.args}`.trim()
   const [first = ''] = typed.split(/\s/)
-  const chosen = words.find(({ word }) => word === first.toLowerCase())
+  const chosen = words.find(({ word, alias }) => [word, alias].includes(first.toLowerCase()))
   if (chosen === undefined) return host.say(`Usage: /ctxview ${hint}`)
   const call = { rest: typed.slice(first.length).trim(), columns: e.presentation.columns }
   await chosen.run(host, call).catch((error: unknown) => {

@@ -19,7 +19,7 @@ export type Session = {
   root: string
   model: string
   version: string
-  /** Absent before client 2.1.358's `session.info`, and in a session that keeps none. */
+  /** Absent on a client without `session.info`, and in a session that keeps none. */
   transcript?: string
 }
 
@@ -27,6 +27,10 @@ export type Host = {
   pluginRoot: string
   session: () => Promise<Session>
   usage: (args?: SessionUsageArgs) => Promise<SessionUsage>
+  /** What moves when the conversation does, and costs the engine nothing to tell. */
+  glimpse: () => Promise<unknown>
+  /** Changes when the file does. */
+  stamp: (path: string) => Promise<unknown>
   /** The variables that a command hook of this plugin gets. */
   hookEnv: () => Promise<Record<string, string>>
   start: (argv: readonly string[], init: ProcessRunInit) => Promise<ProcessRunResult>
@@ -47,6 +51,7 @@ export type Host = {
 /** What follows `/ctxview`, and perhaps a slash command of its own. */
 export type Word = {
   word: string
+  alias?: string
   shortcut?: { name: string; description: string }
   run: (host: Host, call: Call) => Promise<void>
 }

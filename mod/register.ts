@@ -1,28 +1,102 @@
 // The mod's entry: the engine's events in, and the `Host` that the other files work through.
+// It only listens: every event but its own commands goes on unchanged.
 
 import type { EngineInterface, Register } from 'claude-code'
+import { agentMeter, drawAgentRow } from './agents.ts'
+import { check, drawBand, noteRequest, noteUsage, update } from './band.ts'
 import { answer, commands } from './commands.ts'
 import { registerContext } from './context.ts'
 import type { Host } from './host.ts'
 import { registerOutput } from './output.ts'
 
+/** A rewind raises no event. */
+const CHECK_EVERY_MS = 2000
+/** The engine lands a change a moment after the event that announces it. */
+const SETTLE_MS = [0, 150, 600]
+
+/** The session's own, which outlives any one event. */
+let lasting: Host | undefined
+
+function updateNow(): void {
+  if (lasting) void update(lasting)
+}
+
+function updateAsItSettles(): void {
+  for (const ms of SETTLE_MS) lasting?.after(ms, updateNow)
+}
+
 export const register: Register = on => {
   on('session.start', async ($, e, next) => {
-    for (const command of commands) await $.command.register(command)
+    const host = hostOf($)
+    lasting = host
+    updateAsItSettles()
+    host.every(CHECK_EVERY_MS, () => void check(host))
+    for (const command of commands) {
+      // Another plugin may hold a short name.
+      await $.command.register(command).catch(() => host.debug(`/${command.name} is taken`))
+    }
     return next(e)
   })
 
-  on('command.run', async ($, e, next) => {
-    if (!commands.some(({ name }) => name === e.command)) return next(e)
+  on('turn.step', async function* (_$, e, next) {
+    if (e.agentId !== undefined) return yield* next(e)
+    // The engine settles its threshold as it sends its first request.
+    if (noteRequest()) updateNow()
+    const result = yield* next(e)
+    if (result.usage !== null) noteUsage(result.usage)
+    updateNow()
+    return result
+  })
+
+  on('session.compact', async (_$, e, next) => {
+    const result = await next(e)
+    if (e.agentId === undefined) updateAsItSettles()
+    return result
+  }).catch((_$, e, next) => next(e))
+
+  on('session.end', (_$, e, next) => {
+    if (e.reason === 'clear' || e.reason === 'resume') updateAsItSettles()
+    return next(e)
+  })
+
+  on('config.set', async (_$, e, next) => {
+    const result = await next(e)
+    updateAsItSettles()
+    return result
+  }).catch((_$, e, next) => next(e))
+
+  on(
+    'command.run',
+    { command: ['autocompact', 'branch', 'clear', 'compact', 'fast', 'model', 'resume'] },
+    async (_$, e, next) => {
+      const result = await next(e)
+      updateAsItSettles()
+      return result
+    },
+  ).catch((_$, e, next) => next(e))
+
+  on('command.run', { command: commands.map(({ name }) => name) }, async ($, e) => {
     await answer(hostOf($), e)
     return {}
   }).catch((_$, e, next) => next(e))
+
+  on('ui.render', { component: 'AbovePrompt' }, async ($, e, next) => {
+    const kit = $.ui.resolve(e)
+    const ours = drawBand(kit, e)
+    const theirs = await next(e)
+    return ours ? kit.Box({ flexDirection: 'column', children: [ours, theirs] }) : theirs
+  })
+
+  on('ui.render', { component: 'AgentRow' }, async ($, e, next) => {
+    const [theirs, meter] = await Promise.all([next(e), agentMeter(hostOf($), e.props)])
+    return drawAgentRow($.ui.resolve(e), theirs, meter)
+  })
 
   registerOutput(on)
   registerContext(on)
 }
 
-/** `undefined` where the client is too old to have the call. */
+/** `undefined` where the call fails, or the client is too old to have it. */
 async function ifKnown<T>(call: () => Promise<T>): Promise<T | undefined> {
   try {
     return await call()
@@ -45,6 +119,14 @@ function hostOf($: EngineInterface): Host {
       return { id, root, model, version, transcript: info?.transcriptPath || undefined }
     },
     usage: args => $.session.usage(args),
+    glimpse: async () => {
+      const { startedAt, context } = await $.session.usage()
+      return [startedAt, context, await $.session.model(), await $.session.turns()]
+    },
+    stamp: async path => {
+      const stat = await ifKnown(() => $.fs.stat(path))
+      return stat && [stat.mtimeMs, stat.size]
+    },
     hookEnv: async () =>
       (await ifKnown(() => $.process.hookEnv())) ?? {
         CLAUDE_CODE_SESSION_ID: await $.session.id(),

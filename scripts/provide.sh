@@ -25,10 +25,15 @@ find_cargo() {
     command -v cargo >/dev/null
 }
 
-# After a restart of the machine the id may be another process's, so a lock also expires.
+# Clears away a dead build's lock. After a restart of the machine its id may be another process's,
+# so a lock also expires.
 is_building() {
-    builder=$(cat "$lock" 2>/dev/null) && [ -z "$(find "$lock" -mmin +120)" ] &&
-        { [ -z "$builder" ] || kill -0 "$builder" 2>/dev/null; }
+    builder=$(cat "$lock" 2>/dev/null) || return
+    if [ -z "$(find "$lock" -mmin +120 2>/dev/null)" ]; then
+        [ -z "$builder" ] || kill -0 "$builder" 2>/dev/null && return
+    fi
+    rm -f "$lock"
+    return 1
 }
 
 build() {
@@ -49,7 +54,6 @@ build() {
 }
 
 start_build() {
-    rm -f "$lock"
     # The client ends a hook's process group, and waits for whoever holds its output.
     if command -v setsid >/dev/null; then
         setsid sh "$root/scripts/launch" --build &
