@@ -20,7 +20,12 @@ const PARTS: [&str; 7] = [
 impl Rig {
     /// Adds the marketplace and installs the plugin, as a user does.
     pub fn plugin(self) -> Self {
-        output_of(self.claude().args(["plugin", "marketplace", "add"]).arg(self.plugin_copy()));
+        let folder = self.plugin_copy();
+        self.plugin_from(&folder)
+    }
+
+    pub fn plugin_from(self, marketplace: &Path) -> Self {
+        output_of(self.claude().args(["plugin", "marketplace", "add"]).arg(marketplace));
         output_of(self.claude().args(["plugin", "install", "ctxview@ctxview"]));
         self
     }
