@@ -19,10 +19,14 @@ export async function agentMeter(host: Host, row: RenderPropsOf['AgentRow']): Pr
   const { id, model, tokenCount, contextWindowSize, columns = NARROWEST_ROW } = row
   if (isHidden() || !tokenCount || !contextWindowSize || columns < NARROWEST_ROW) return []
 
-  const asked = JSON.stringify({ model, tokenCount, contextWindowSize })
+  const figures = { id, model, tokenCount, contextWindowSize }
+  const asked = JSON.stringify(figures)
   const before = meters.get(id)
   if (before?.asked === asked) return before.line
-  const line = run(host, ['band', '--agent'], { stdin: asked, timeoutMs: 10_000 })
+  const line = host
+    .session()
+    .then(session => JSON.stringify({ ...figures, session, options: host.options }))
+    .then(stdin => run(host, ['band', '--agent'], { stdin, timeoutMs: 10_000 }))
     .then((text): Line => JSON.parse(text))
     .catch((error: unknown) => {
       host.debug(`agent row: ${messageOf(error)}`)

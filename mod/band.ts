@@ -21,7 +21,7 @@ type Band = {
 /** The prompt's text starts after `❯ `. */
 const INDENT = 2
 
-const requests = { hasSent: false, lacksUsage: false }
+const requests = { hasSent: false, replies: 0, lacksUsage: false }
 let last: { band: Band; session: string; asked: string } | undefined
 let notice: string | undefined
 let isBuilding = false
@@ -36,9 +36,14 @@ export function noteRequest(): boolean {
 }
 
 /** The engine tells a reply without usage from no reply at all only here. */
-export function noteUsage(usage: ModelUsage): void {
+export function noteReply(usage: ModelUsage): void {
+  requests.replies += 1
   const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens } = usage
   requests.lacksUsage = !(input_tokens || cache_creation_input_tokens || cache_read_input_tokens)
+}
+
+export function noteSessionEnd(): void {
+  Object.assign(requests, { replies: 0, lacksUsage: false })
 }
 
 /** Hands the engine's figures to the binary, which also keeps them for its other commands. */
@@ -80,8 +85,9 @@ async function read(host: Host, isForced: boolean): Promise<void> {
   const asked = JSON.stringify([essence(session, usage), requests, await stamps(host)])
   if (!isForced && asked === last?.asked) return
   if (last) last.band.staleAt = undefined
-  const stdin = JSON.stringify({ session, usage, requests }, (key, value: unknown) =>
-    key === 'gridRows' ? undefined : value,
+  const stdin = JSON.stringify(
+    { session, usage, requests, options: host.options },
+    (key, value: unknown) => (key === 'gridRows' ? undefined : value),
   )
   const band: Band = JSON.parse(await run(host, ['band'], { stdin, timeoutMs: 10_000 }))
   last = { band, session: session.id, asked }
@@ -95,7 +101,15 @@ async function read(host: Host, isForced: boolean): Promise<void> {
 function essence(session: Session, { context, cost, rateLimits }: SessionUsage): unknown {
   const { apiUsage, totalTokens, autoCompactThreshold, autocompactSource } = context.breakdown ?? {}
   const compaction = [context.window, autoCompactThreshold, autocompactSource]
-  return [session, apiUsage ?? totalTokens, compaction, apiUsage && cost, rateLimits]
+  return [
+    session.id,
+    session.model,
+    session.cwd,
+    apiUsage ?? totalTokens,
+    compaction,
+    apiUsage && cost,
+    rateLimits,
+  ]
 }
 
 function stamps(host: Host): Promise<unknown[]> {

@@ -5,6 +5,7 @@
 
 import type {
   PaneOpenArgs,
+  PluginOptions,
   ProcessRunInit,
   ProcessRunResult,
   PromptSubmitArgs,
@@ -17,6 +18,9 @@ export type Session = {
   id: string
   /** The project's folder. */
   root: string
+  cwd: string
+  /** Changes with each prompt. */
+  prompt: string
   model: string
   version: string
   /** Absent on a client without `session.info`, and in a session that keeps none. */
@@ -25,6 +29,7 @@ export type Session = {
 
 export type Host = {
   pluginRoot: string
+  options: PluginOptions
   session: () => Promise<Session>
   usage: (args?: SessionUsageArgs) => Promise<SessionUsage>
   /** What moves when the conversation does, and costs the engine nothing to tell. */

@@ -1,9 +1,9 @@
 // The mod's entry: the engine's events in, and the `Host` that the other files work through.
 // It only listens: every event but its own commands goes on unchanged.
 
-import type { EngineInterface, Register } from 'claude-code'
+import type { EngineInterface, PluginOptions, Register } from 'claude-code'
 import { agentMeter, drawAgentRow } from './agents.ts'
-import { check, drawBand, noteRequest, noteUsage, update } from './band.ts'
+import { check, drawBand, noteReply, noteRequest, noteSessionEnd, update } from './band.ts'
 import { answer, commands } from './commands.ts'
 import { registerContext } from './context.ts'
 import type { Host } from './host.ts'
@@ -16,6 +16,7 @@ const SETTLE_MS = [0, 150, 600]
 
 /** The session's own, which outlives any one event. */
 let lasting: Host | undefined
+let options: PluginOptions = {}
 
 function updateNow(): void {
   if (lasting) void update(lasting)
@@ -25,7 +26,9 @@ function updateAsItSettles(): void {
   for (const ms of SETTLE_MS) lasting?.after(ms, updateNow)
 }
 
-export const register: Register = on => {
+export const register: Register = (on, given) => {
+  options = given
+
   on('session.start', async ($, e, next) => {
     const host = hostOf($)
     lasting = host
@@ -43,7 +46,7 @@ export const register: Register = on => {
     // The engine settles its threshold as it sends its first request.
     if (noteRequest()) updateNow()
     const result = yield* next(e)
-    if (result.usage !== null) noteUsage(result.usage)
+    if (result.usage !== null) noteReply(result.usage)
     updateNow()
     return result
   })
@@ -55,6 +58,7 @@ export const register: Register = on => {
   }).catch((_$, e, next) => next(e))
 
   on('session.end', (_$, e, next) => {
+    noteSessionEnd()
     if (e.reason === 'clear' || e.reason === 'resume') updateAsItSettles()
     return next(e)
   })
@@ -108,15 +112,19 @@ async function ifKnown<T>(call: () => Promise<T>): Promise<T | undefined> {
 function hostOf($: EngineInterface): Host {
   return {
     pluginRoot: $.plugin.root,
+    options,
     session: async () => {
-      const [id, root, model, { version }, info] = await Promise.all([
+      const [id, root, cwd, model, { version }, info] = await Promise.all([
         $.session.id(),
         $.session.root(),
+        $.session.cwd(),
         $.session.model(),
         $.session.version(),
         ifKnown(() => $.session.info()),
       ])
-      return { id, root, model, version, transcript: info?.transcriptPath || undefined }
+      const prompt = info?.promptId ?? String(await $.session.turns())
+      const transcript = info?.transcriptPath || undefined
+      return { id, root, cwd, prompt, model, version, transcript }
     },
     usage: args => $.session.usage(args),
     glimpse: async () => {

@@ -67,6 +67,7 @@ export function world(on: On) {
   })
   on('session.id', () => ({ value: it.session }))
   on('session.root', () => ({ value: '/project' }))
+  on('session.cwd', () => ({ value: '/project' }))
   on('session.model', () => ({ value: 'claude-opus-4-6' }))
   on('session.turns', () => ({ value: 1 }))
   on('session.version', () => ({ value: { version: '2.1.358' } as never }))
