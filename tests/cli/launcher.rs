@@ -141,7 +141,7 @@ fn each_event_reaches_its_hook_with_the_payload() {
         ("SessionStart", "session-start"),
         ("UserPromptSubmit", "prompt-submit"),
         ("PreToolUse", "pre-tool-use"),
-        ("PostToolUse", "post-tool-use"),
+        ("PostToolUse", "shorten"),
         ("PostToolBatch", "post-tool-use"),
     ] {
         assert_eq!(plugin.hook(event), format!("ran hook {hook} payload\n"));

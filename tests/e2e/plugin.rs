@@ -139,7 +139,7 @@ fn a_window_that_only_the_engine_knows_reaches_the_band_and_claude() {
 }
 
 #[test]
-fn an_advisor_request_shows_its_last_pass_and_a_gateway_its_lack_of_usage() {
+fn an_advisor_request_shows_its_last_pass_and_never_the_sum() {
     let rig = at_84k(Rig::new().plugin());
     let pass = |kind, held| {
         json!({"type": kind, "model": "claude-opus-5-6", "input_tokens": held, "output_tokens": 0,
@@ -153,9 +153,14 @@ fn an_advisor_request_shows_its_last_pass_and_a_gateway_its_lack_of_usage() {
         assert!(!screen.contains("181k"), "{screen}");
         screen.contains("9% · 91k/1m tokens · 276k until auto-compact")
     });
+}
 
+#[test]
+fn a_gateway_that_reports_no_usage_is_not_shown_as_an_estimate() {
+    let mut rig = Rig::new().plugin();
     rig.script([say("Uncounted.", 0).output(0)]);
-    rig.submit("through a gateway");
+    rig.start(&[]);
+    rig.turn("go");
     rig.wait_for("no usage reported");
 }
 
@@ -272,7 +277,7 @@ fn placement_gives_the_row_to_the_status_line_or_the_band_and_never_both() {
         screen.count(AT_84K) == 1 && (at(AT_84K) < at("❯")) == is_above
     };
     rig.wait_until("one row, under the prompt", |screen| is_only_row(screen, false));
-    rig.ctxview(&["config", "set", "placement", "above-prompt"]);
+    let rig = rig.options(json!({"placement": "above-prompt"}));
     rig.wait_until("one row, above the prompt", |screen| is_only_row(screen, true));
 }
 

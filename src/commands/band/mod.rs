@@ -71,12 +71,12 @@ fn band(figures: &Figures, env: &Env) -> Band {
     let facts = Facts { env, payload: &payload, snapshot: &snapshot };
     let row = Row::of(&facts, &options, Glyphs::of(options.glyphs, env));
 
-    let mut watch = Settings::files(env, &session.root).to_vec();
+    let mut watch = vec![paths::user_settings(env)];
     watch.push(visibility::marker(env));
     // Only the transcript says what a reply without usage means, and it lags.
     watch.extend(transcript.filter(|_| sighting.reported == Reported::Unbilled));
     let worktree = session.cwd.as_deref().filter(|_| shows("branch")).and_then(Worktree::around);
-    watch.extend(worktree.map(|worktree| worktree.head()));
+    watch.extend(worktree.map(|worktree| worktree.root.join(".git/HEAD")));
     let changes = [
         reply::next_countdown(&payload, env.now_ms()).filter(|_| shows("cache")),
         reply::next_reset(&payload, env.now_ms()).filter(|_| shows("limits")),
@@ -128,7 +128,9 @@ fn transcript(session: &Session, env: &Env) -> Option<PathBuf> {
 }
 
 fn is_status_line(settings: &Settings) -> bool {
-    settings.status_line().is_some_and(crate::install::is_our_status_line)
+    settings
+        .status_line()
+        .is_some_and(|line| line.contains("ctxview") && line.contains(" statusline"))
 }
 
 #[cfg(test)]
