@@ -144,6 +144,19 @@ fn placement_never_gives_a_terminal_two_rows() {
 }
 
 #[test]
+fn the_band_gives_way_to_a_script_that_turns_out_to_call_ctxview() {
+    let machine = Machine::new();
+    let is_on_terminal = |command: &str| {
+        set(&machine, json!({"statusLine": {"type": "command", "command": command}}));
+        band(&machine, figures(&machine, json!({})))["isOnTerminal"] == true
+    };
+    assert!(is_on_terminal("~/mine.sh"));
+    machine.run(&["statusline"], json!({"session_id": SESSION}));
+    assert!(!is_on_terminal("~/mine.sh"));
+    assert!(is_on_terminal("~/another.sh"));
+}
+
+#[test]
 fn an_option_that_only_the_client_has_counts_and_its_defaults_do_not() {
     let machine = Machine::new();
     set(&machine, options(json!({"span": "compaction"})));

@@ -64,6 +64,8 @@ struct Requests {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct SessionUsage {
+    /// In milliseconds since 1970.
+    started_at: f64,
     context: Context,
     cost: Option<Cost>,
     prompt_cache: Option<PromptCache>,
@@ -156,6 +158,10 @@ impl Figures {
         }
     }
 
+    pub fn started_ms(&self) -> u64 {
+        self.usage.started_at as u64
+    }
+
     /// What is in the window, as `/context` divides it.
     pub fn categories(&self) -> Vec<Category> {
         let shares = self.usage.context.breakdown.categories.iter();
@@ -164,7 +170,7 @@ impl Figures {
 
     /// What the optional segments draw on, in the form that the status line gets it.
     pub fn for_segments(&self) -> StatusPayload {
-        let SessionUsage { context, cost, prompt_cache, rate_limits } = &self.usage;
+        let SessionUsage { context, cost, prompt_cache, rate_limits, .. } = &self.usage;
         let limit = |kind: &str| {
             let Some(limit) = rate_limits.iter().find(|limit| limit.kind == kind) else {
                 return payload::RateLimit::default();
@@ -175,8 +181,8 @@ impl Figures {
                 resets_at: reset.map(|time: jiff::Timestamp| time.as_second() as f64),
             }
         };
-        let mut payload = StatusPayload::default();
-        payload.cwd = self.session.cwd.clone();
+        let mut payload =
+            StatusPayload { cwd: self.session.cwd.clone(), ..StatusPayload::default() };
         payload.model.id = self.session.model.clone();
         payload.model.display_name = context.breakdown.model_label.clone();
         payload.cost.total_cost_usd = cost.as_ref().map(|cost| cost.usd);

@@ -14,7 +14,7 @@ use crate::cli::band::Args;
 use crate::env::Env;
 use crate::gauge::{self, Gauge, Reported, categories};
 use crate::git::Worktree;
-use crate::host::settings::{Settings, as_typed};
+use crate::host::settings::{PROJECT_FILES, Settings, as_typed};
 use crate::host::{input, paths};
 use crate::options::{Options, Placement, Spec};
 use crate::state::{log, visibility};
@@ -26,6 +26,8 @@ use reply::{Band, Styled};
 
 /// A meter of 8 cells and the longest percentage, `~100%`.
 const AGENT_COLUMNS: usize = 14;
+/// By then, a new session has run its status line.
+const STATUS_LINE_START_MS: u64 = 3_000;
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
     let answer = answer(args.agent, env).inspect_err(|error| {
@@ -58,6 +60,10 @@ fn band(figures: &Figures, env: &Env) -> Band {
         gauge::Session { id: Some(&session.id), transcript: transcript.as_deref(), agent: None };
     let mut gauge = Gauge::open(env, &settings, whose);
     let snapshot = gauge.sight(&sighting);
+    // A script of the user's may call ctxview, which shows only once it has run.
+    let status_line_is_ours = settings.status_line().map(|line| {
+        is_our_status_line(line) || gauge.memory.status_line == Some(gauge::id_of(line))
+    });
     if gauge.save()
         && let Err(error) = categories::store(env, &session.id, figures.categories())
     {
@@ -71,21 +77,24 @@ fn band(figures: &Figures, env: &Env) -> Band {
     let facts = Facts { env, payload: &payload, snapshot: &snapshot };
     let row = Row::of(&facts, &options, Glyphs::of(options.glyphs, env));
 
-    let mut watch = vec![paths::user_settings(env)];
-    watch.push(visibility::marker(env));
+    let mut watch = vec![paths::user_settings(env), visibility::marker(env)];
+    watch.extend(PROJECT_FILES.map(|file| session.root.join(file)));
     // Only the transcript says what a reply without usage means, and it lags.
     watch.extend(transcript.filter(|_| sighting.reported == Reported::Unbilled));
     let worktree = session.cwd.as_deref().filter(|_| shows("branch")).and_then(Worktree::around);
-    watch.extend(worktree.map(|worktree| worktree.root.join(".git/HEAD")));
+    watch.extend(worktree.map(|worktree| worktree.head()));
     let changes = [
         reply::next_countdown(&payload, env.now_ms()).filter(|_| shows("cache")),
         reply::next_reset(&payload, env.now_ms()).filter(|_| shows("limits")),
+        Some(figures.started_ms() + STATUS_LINE_START_MS)
+            .filter(|by_then| status_line_is_ours == Some(false) && *by_then > env.now_ms()),
     ];
 
     Band {
         is_hidden,
         layouts: if is_drawn { reply::layouts(&row) } else { Vec::new() },
-        is_on_terminal: options.placement == Placement::AbovePrompt || !is_status_line(&settings),
+        is_on_terminal: options.placement == Placement::AbovePrompt
+            || status_line_is_ours != Some(true),
         watch,
         stale_at: changes.into_iter().flatten().min(),
     }
@@ -127,10 +136,8 @@ fn transcript(session: &Session, env: &Env) -> Option<PathBuf> {
     session.transcript.clone().or_else(|| paths::transcript_of(env, &session.id, &session.root))
 }
 
-fn is_status_line(settings: &Settings) -> bool {
-    settings
-        .status_line()
-        .is_some_and(|line| line.contains("ctxview") && line.contains(" statusline"))
+fn is_our_status_line(line: &str) -> bool {
+    line.contains("ctxview") && line.contains(" statusline")
 }
 
 #[cfg(test)]

@@ -7,14 +7,13 @@ use serde_json::{Value, json};
 
 use super::{CHECKOUT, Rig, entries, output_of};
 
-const PARTS: [&str; 7] = [
+const PARTS: [&str; 6] = [
     ".claude-plugin/plugin.json",
     ".claude-plugin/marketplace.json",
     "hooks.json",
     "mod",
     "scripts/launch",
     "scripts/provide.sh",
-    "skills",
 ];
 
 impl Rig {
