@@ -4,7 +4,11 @@ use std::process::ExitCode;
 
 use crate::cli::uninstall::Args;
 use crate::env::Env;
+use crate::install::uninstall;
 
-pub fn run(_args: Args, _env: &Env) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
+    let outcome = if args.dry_run { uninstall::rehearse(env) } else { uninstall::carry_out(env) }?;
+    let done = "ctxview is uninstalled. Restart any running Claude Code session, and delete the binary if you like.";
+    outcome.print(args.dry_run, done, args.format, env)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,3 +1,25 @@
 //! Putting ctxview into Claude Code, taking it out, and checking on it.
+//!
+//! There are three parts to install: the [`status_line`], and either the [`plugin`] or, for an old
+//! client, plain [`hooks`]. Each knows how to put itself into the settings and take itself out.
 
+mod bundle;
+mod call;
+mod capture;
+mod client;
+pub mod config;
+pub mod doctor;
+mod hooks;
+mod places;
+mod plugin;
+pub mod questions;
+mod receipt;
+pub mod report;
+pub mod setup;
+mod status_line;
+pub mod uninstall;
 pub mod wrap;
+
+pub use config::store_options;
+use places::Places;
+pub use status_line::is_our_status_line;

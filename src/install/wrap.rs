@@ -4,14 +4,14 @@
 //! while for its answer. The worker runs the command to its end and keeps the output, so a slow or
 //! failing line costs the row neither time nor a gap.
 
-use std::io::{self, Read, Write};
-use std::process::{Command, ExitCode, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::io::{self, Read};
+use std::process::{Command, ExitCode};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail};
 use serde_json::Value;
 
+use super::capture::{collect, feed, output_of};
 use crate::env::Env;
 use crate::platform::{detach, shell};
 use crate::state::wrapped::{LastRun, Store};
@@ -27,8 +27,6 @@ const PATIENCE: Duration = Duration::from_millis(250);
 
 /// A command that hangs would otherwise keep every later run out.
 const LONGEST_RUN: Duration = Duration::from_secs(60);
-
-const LONGEST_OUTPUT: u64 = 64 << 10;
 
 /// The row's timer also fires while nothing happens. A slow command then rests this many times as
 /// long as it ran, so that an idle session does not keep a core busy.
@@ -93,7 +91,7 @@ pub fn work(command: &str, env: &Env) -> anyhow::Result<ExitCode> {
     }
 
     let began = Instant::now();
-    let outcome = run(command, &payload, LONGEST_RUN, env);
+    let outcome = output_of(shell::command(command, env).env(INSIDE, "1"), &payload, LONGEST_RUN);
     let took = began.elapsed();
     let rest = if took > PATIENCE { took + (took * REST).min(LONGEST_RUN) } else { Duration::ZERO };
     let failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
@@ -112,53 +110,6 @@ pub fn work(command: &str, env: &Env) -> anyhow::Result<ExitCode> {
         serde_json::to_writer(io::stdout(), &output)?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Like Claude Code, takes output only from a command that exits with 0.
-fn run(command: &str, payload: &[u8], limit: Duration, env: &Env) -> anyhow::Result<String> {
-    let mut process = shell::command(command, env);
-    process.env(INSIDE, "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = detach::spawn_group(&mut process).context("the shell did not start")?;
-    let ((input, output), errors) = (child.stdin.take().zip(child.stdout.take()))
-        .zip(child.stderr.take())
-        .context("the shell has no pipes")?;
-    feed(input, payload);
-    let (leader, output, errors) = (child.id(), collect(output), collect(errors));
-    let ended = in_background(move || (output.recv().unwrap_or_default(), child.wait()));
-    let (output, status) = ended.recv_timeout(limit).map_err(|_| {
-        detach::end_group(leader);
-        anyhow!("it was stopped after {} s", limit.as_secs())
-    })?;
-    let status = status?;
-    if !status.success() {
-        // Something that it left running may hold standard error open.
-        let errors = errors.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
-        match String::from_utf8_lossy(&errors).trim().lines().last() {
-            Some(cause) => bail!("{cause}, {status}"),
-            None => bail!("{status}"),
-        }
-    }
-    Ok(String::from_utf8_lossy(&output).into_owned())
-}
-
-/// A command need not read its input, so a failed write is no failure.
-fn feed(mut pipe: impl Write + Send + 'static, bytes: &[u8]) {
-    let bytes = bytes.to_owned();
-    std::thread::spawn(move || pipe.write_all(&bytes));
-}
-
-fn collect(pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
-    in_background(move || {
-        let mut bytes = Vec::new();
-        let _ = pipe.take(LONGEST_OUTPUT).read_to_end(&mut bytes);
-        bytes
-    })
-}
-
-fn in_background<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(job()).is_ok());
-    receiver
 }
 
 fn parse(payload: &[u8]) -> Value {
@@ -185,19 +136,5 @@ mod tests {
         assert_eq!(as_lines("one\ntwo\r\n\n".into()), "one\ntwo\n");
         assert_eq!(as_lines("\x1b[31mred".into()), "\x1b[31mred\x1b[0m\n");
         assert_eq!(as_lines(" \n".into()), "");
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn a_command_that_hangs_is_stopped() {
-        let failure = run("sleep 600", b"", Duration::from_secs(1), &Env::of(&[])).unwrap_err();
-        assert_eq!(failure.to_string(), "it was stopped after 1 s");
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn a_command_that_never_stops_printing_fails() {
-        let failure = run("yes", b"", LONGEST_RUN, &Env::of(&[])).unwrap_err();
-        assert!(!failure.to_string().contains("stopped"), "{failure}");
     }
 }

@@ -56,6 +56,10 @@ impl fmt::Display for Fault {
 }
 
 impl Document {
+    pub fn empty() -> Self {
+        Self::parse(b"").expect("a blank file parses")
+    }
+
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
         let (text, encoding, lossy) = UTF_8.decode(bytes);
         let unmarked_wide = text.find('\0').filter(|at| *at < 2);
@@ -115,24 +119,16 @@ impl Document {
         Ok(())
     }
 
-    /// Takes a value out, and tells whether it was there.
-    pub fn remove(&mut self, path: &[&str]) -> bool {
-        let Some(((key, parent), node)) = path.split_last().zip(self.node(path)) else {
-            return false;
-        };
+    /// Takes a value out, with the objects and lists that this leaves empty. The first `spared`
+    /// steps of the path stay even then.
+    pub fn remove(&mut self, path: &[&str], spared: usize) {
+        let Some(((key, parent), node)) = path.split_last().zip(self.node(path)) else { return };
         match self.node(parent).and_then(|parent| parent.as_object()) {
             Some(object) => properties(&object, key).into_iter().for_each(CstObjectProp::remove),
             None => node.remove(),
         }
-        true
-    }
-
-    /// Takes out the objects and lists along `path` that hold nothing, the innermost first.
-    pub fn prune(&mut self, path: &[&str]) {
-        for length in (1..=path.len()).rev() {
-            if self.get(&path[..length]).is_some_and(|value| is_hollow(&value)) {
-                self.remove(&path[..length]);
-            }
+        if parent.len() > spared && self.get(parent).is_some_and(|value| is_hollow(&value)) {
+            self.remove(parent, spared);
         }
     }
 
@@ -221,7 +217,7 @@ mod tests {
     fn of_a_repeated_key_the_last_is_set_and_all_are_removed() {
         let twice = r#"{"b": {"c": 1}, "b": {"c": 2}}"#;
         assert_eq!(with_b(twice), r#"{"b": {"c": 1}, "b": {"c": true}}"#);
-        assert_eq!(changed(twice.as_bytes(), |it| assert!(it.remove(&["b"]))), b"{}");
+        assert_eq!(changed(twice.as_bytes(), |it| it.remove(&["b"], 0)), b"{}");
     }
 
     #[test]
@@ -249,10 +245,7 @@ mod tests {
             let before = b"{\n    \"X\": [1, 2],\n    \"Y\": {}\n}\n";
             let after = changed(before, |it| it.set(&["new", &key], json!(text)).unwrap());
             prop_assert_eq!(&serde_json::from_slice::<Value>(&after).unwrap()["new"][&key], &text);
-            let restored = changed(&after, |it| {
-                it.remove(&["new", &key]);
-                it.prune(&["new"]);
-            });
+            let restored = changed(&after, |it| it.remove(&["new", &key], 0));
             prop_assert_eq!(restored, before);
         }
     }

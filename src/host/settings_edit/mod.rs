@@ -3,8 +3,8 @@
 mod document;
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use anyhow::{Context, anyhow, bail};
 
@@ -23,6 +23,22 @@ pub struct Edited<T> {
     /// Where the file's former content is, if it had any and was changed.
     pub backup: Option<PathBuf>,
 }
+
+/// The error for a file that Claude Code would not load.
+#[derive(Debug)]
+pub struct Unparsed {
+    path: PathBuf,
+    pub fault: document::Fault,
+}
+
+impl fmt::Display for Unparsed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (path, fault) = (self.path.display(), &self.fault);
+        write!(f, "{path}, {fault}. The file was left as it is: correct it, then try again")
+    }
+}
+
+impl std::error::Error for Unparsed {}
 
 /// Reads a file as Claude Code does. A missing one is empty.
 pub fn read(path: &Path) -> anyhow::Result<Document> {
@@ -60,14 +76,9 @@ pub fn edit<T>(
     bail!("another program keeps changing {}. Try again when it has finished", path.display())
 }
 
-pub fn backup_path(path: &Path) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(".ctxview-backup");
-    name.into()
-}
-
 fn back_up(path: &Path, content: &[u8]) -> anyhow::Result<PathBuf> {
-    let backup = backup_path(path);
+    let mut backup = path.to_owned();
+    backup.as_mut_os_string().push(".ctxview-backup");
     write(&backup, content).map(|()| backup)
 }
 
@@ -99,12 +110,8 @@ fn bytes_of(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
 }
 
 fn parse(path: &Path, bytes: Option<&[u8]>) -> anyhow::Result<Document> {
-    Document::parse(bytes.unwrap_or_default()).map_err(|fault| {
-        anyhow!(
-            "{}, {fault}. The file was left as it is: correct it, then try again",
-            path.display()
-        )
-    })
+    let unparsed = |fault| Unparsed { path: path.to_owned(), fault }.into();
+    Document::parse(bytes.unwrap_or_default()).map_err(unparsed)
 }
 
 #[cfg(test)]

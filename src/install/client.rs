@@ -1,0 +1,32 @@
+//! Which Claude Code is on this machine.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::capture::output_of;
+use crate::env::Env;
+use crate::host::version::Version;
+use crate::host::{input, paths};
+use crate::platform::shell;
+
+/// Older ones reject the manifest's choices, and then load none of the plugin.
+pub const OLDEST_FOR_PLUGIN: Version = Version(2, 1, 296);
+
+/// Of the client around this process, else of `claude` on PATH, else of the one that last ran.
+pub fn version(env: &Env) -> Option<Version> {
+    let on_path = || version_of(&shell::find_program("claude", env)?);
+    Version::of_parent(env).or_else(on_path).or_else(|| last_run(env))
+}
+
+/// What a program says to `--version`.
+pub fn version_of(program: &Path) -> Option<Version> {
+    let printed = output_of(Command::new(program).arg("--version"), b"", Duration::from_secs(20));
+    Version::parse(&printed.ok()?)
+}
+
+fn last_run(env: &Env) -> Option<Version> {
+    let text = input::decode(std::fs::read(paths::global_config(env)).ok()?);
+    let notebook: serde_json::Value = serde_json::from_str(&text).ok()?;
+    Version::parse(notebook["lastReleaseNotesSeen"].as_str()?)
+}

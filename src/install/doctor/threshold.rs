@@ -1,0 +1,98 @@
+//! When Claude Code will compact, and why then.
+
+use ctxview_core::threshold::Mode;
+use ctxview_core::{Source, Tokens};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Machine;
+use crate::gauge::Snapshot;
+use crate::host::paths;
+use crate::host::settings::Settings;
+use crate::install::report::Finding;
+
+const TOPIC: &str = "Threshold";
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Summary {
+    tokens: Tokens,
+    window: Tokens,
+    mode: Mode,
+    source: Source,
+    model: String,
+}
+
+impl Summary {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let limit = snapshot.reading.limit;
+        Self {
+            tokens: limit.threshold.tokens(),
+            window: limit.window.tokens(),
+            mode: limit.mode,
+            source: limit.source,
+            model: snapshot.model.clone(),
+        }
+    }
+}
+
+pub fn check(machine: &Machine) -> Vec<Finding> {
+    let (new, which) =
+        (&machine.new_session, if machine.is_in_session() { "this" } else { "the last" });
+    let other = machine.session.as_ref().filter(|it| Summary::of(it) != Summary::of(new));
+    let mut findings = vec![describe("a new session", new, machine)];
+    findings.extend(other.map(|session| describe(&format!("{which} session"), session, machine)));
+    findings
+}
+
+fn describe(session: &str, snapshot: &Snapshot, machine: &Machine) -> Finding {
+    let limit = snapshot.reading.limit;
+    let (threshold, window, model) = (limit.threshold, limit.window, &snapshot.model);
+    let end = match limit.mode {
+        Mode::Auto => format!("compacts at {threshold} of {window} tokens"),
+        Mode::Reactive => format!("compacts only when its {window} tokens are full"),
+        Mode::Off => format!("has auto-compact off, and stops at {threshold} of {window} tokens"),
+    };
+    let source = match limit.source {
+        Source::Engine => "as Claude Code itself reports".to_owned(),
+        Source::Inferred => {
+            "as inferred from Claude Code's percentages: a flag or an experiment sets it".to_owned()
+        }
+        Source::Default => "the model's default".to_owned(),
+        Source::Env => format!("set by {}", variables(limit.mode, machine).join(" and ")),
+        Source::Settings => format!("set by {}", setting(limit.mode, model, machine)),
+    };
+    let model = if model.is_empty() { "the default model" } else { model };
+    Finding::fine(TOPIC, format!("{session} on {model} {end}, {source}"))
+}
+
+fn variables(mode: Mode, machine: &Machine) -> Vec<String> {
+    let names = match mode {
+        Mode::Off => ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"],
+        _ => ["CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"],
+    };
+    let found = |name: &str| match machine.setting(&["env", name]) {
+        Some((_, file)) => Some(format!("{name} in {}", machine.show(file))),
+        None => machine.env.var(name).map(|value| format!("{name}={value}")),
+    };
+    let set: Vec<String> = names.into_iter().filter_map(found).collect();
+    if set.is_empty() { vec!["its environment".to_owned()] } else { set }
+}
+
+fn setting(mode: Mode, model: &str, machine: &Machine) -> String {
+    let (key, file) = if mode == Mode::Off {
+        let file = machine.setting(&["autoCompactEnabled"]).map(|(_, file)| file.path.clone());
+        ("autoCompactEnabled", file.or_else(|| Some(paths::global_config(machine.env))))
+    } else {
+        let settings = Settings::load(machine.env, &paths::project(machine.env));
+        let size = settings.compaction_window(model).map(|size| size.0 as f64);
+        let has_it =
+            |block: &Value| block["autoCompactWindow"].as_f64().is_some_and(|it| Some(it) == size);
+        let sets_it = |all: Value| {
+            has_it(&all)
+                || all["modelSettings"].as_object().is_some_and(|it| it.values().any(has_it))
+        };
+        let file = machine.files.iter().find(|file| file.settings.get(&[]).is_some_and(sets_it));
+        ("autoCompactWindow", file.map(|file| file.path.clone()))
+    };
+    file.map_or(key.to_owned(), |file| format!("{key} in {}", machine.places.show(&file)))
+}

@@ -1,0 +1,72 @@
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn uninstall_gives_back_the_settings_byte_for_byte() {
+    let windows = format!("\u{feff}{}", SETTINGS.replace('\n', "\r\n").replace("    ", "\t"));
+    for before in [SETTINGS, &windows] {
+        for route in ["--yes", "--no-plugin", "--statusline-only"] {
+            let machine = with_settings(before);
+            machine.run(&["setup", route], "");
+            assert_ne!(text(&machine), before);
+            machine.run(&["uninstall"], "");
+            assert_eq!(text(&machine), before, "{route}");
+            assert!(!machine.home.join(".claude/ctxview").exists());
+        }
+    }
+}
+
+#[test]
+fn what_the_user_did_after_setup_stays() {
+    let machine = bare();
+    machine.run(&["setup", "--no-plugin"], "");
+    machine.run(&["config", "set", "nudge", "on"], "");
+    let note = machine.state.join("v1/data/notes/note.md");
+    write(&note, "mine");
+    let line = json!({"type": "command", "command": "date", "refreshInterval": 2});
+    let hook = json!({"type": "command", "command": "true"});
+    let mut changed = settings(&machine);
+    changed["statusLine"] = line.clone();
+    changed["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(hook.clone());
+    write(&machine.user_settings(), changed.to_string());
+
+    machine.run(&["uninstall"], "");
+    assert_eq!(
+        settings(&machine),
+        json!({
+            "statusLine": line,
+            "hooks": {"SessionStart": [{"hooks": [hook]}]},
+            "pluginConfigs": {"ctxview@ctxview": {"options": {"nudge": true}}},
+        })
+    );
+    assert_eq!(fs::read_to_string(note).unwrap(), "mine");
+}
+
+#[test]
+fn the_old_line_comes_back_even_if_setups_folder_is_gone() {
+    let machine = with_settings(json!({"statusLine": {"type": "command", "command": "echo 'a'"}}));
+    machine.run(&["setup"], "");
+    fs::remove_dir_all(machine.home.join(".claude/ctxview")).unwrap();
+    machine.run(&["uninstall"], "");
+    assert_eq!(settings(&machine)["statusLine"]["command"], "echo 'a'");
+    assert!(!text(&machine).contains("ctxview"));
+}
+
+#[test]
+fn with_nothing_installed_nothing_is_touched() {
+    let machine = with_settings(SETTINGS);
+    let before = files(&machine);
+    assert!(machine.run(&["uninstall"], "").contains("Nothing changed"));
+    assert!(files(&machine) == before);
+}
+
+#[test]
+fn files_that_others_keep_beside_the_plugin_stay() {
+    let machine = bare();
+    let theirs = machine.home.join(".claude/ctxview/README.md");
+    write(&theirs, "a checkout");
+    machine.run(&["setup"], "");
+    machine.run(&["uninstall"], "");
+    assert!(theirs.exists() && !plugin_folder(&machine).exists());
+}
