@@ -11,6 +11,8 @@ mod handoff;
 mod hooks;
 mod install;
 mod launcher;
+mod resilience;
+mod row;
 mod savers;
 mod stats;
 mod statusline;

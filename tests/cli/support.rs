@@ -142,3 +142,79 @@ pub fn reply(name: &str, held: u64, output: u64) -> Value {
         },
     })
 }
+
+pub fn compaction(summary: &str) -> [Value; 2] {
+    [
+        json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": {"postTokens": 851}}),
+        json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": summary}}),
+    ]
+}
+
+/// The status line's payload, and the hooks, of the machine's one session.
+impl Machine {
+    /// Before the process's first reply, with `more` laid over it.
+    pub fn status(&self, more: Value) -> Value {
+        let fresh = json!({
+            "session_id": SESSION,
+            "transcript_path": self.transcript(SESSION),
+            "cwd": self.project,
+            "workspace": {"current_dir": self.project, "project_dir": self.project},
+            "version": "2.1.358",
+            "model": {"id": MODEL, "display_name": "Opus 5.6"},
+            "context_window": {"context_window_size": 1_000_000, "current_usage": null, "used_percentage": null},
+        });
+        merged(fresh, more)
+    }
+
+    /// After a reply, in a client whose compaction window is `over`.
+    pub fn status_at(&self, held: u64, over: u64) -> Value {
+        let percent = (held as f64 / over as f64 * 100.0).round().min(100.0);
+        let context = json!({"current_usage": usage(held, 0), "used_percentage": percent});
+        self.status(json!({"context_window": context, "prompt_cache": {"requests": 2}}))
+    }
+
+    /// The row without its meter.
+    pub fn row(&self, payload: &Value) -> String {
+        self.run(&["statusline"], payload).trim_end().trim_start_matches(['▰', '▱', ' ']).to_owned()
+    }
+
+    pub fn record(&self, records: &[Value]) {
+        append(&self.transcript(SESSION), records);
+    }
+
+    /// What a hook tells Claude, or nothing.
+    pub fn hook(&self, name: &str, payload: &Value) -> String {
+        let output = self.run(&["hook", name], payload);
+        if output.is_empty() {
+            return output;
+        }
+        let specific = &serde_json::from_str::<Value>(&output).unwrap()["hookSpecificOutput"];
+        assert_eq!(specific["hookEventName"], payload["hook_event_name"]);
+        specific["additionalContext"].as_str().unwrap().to_owned()
+    }
+
+    pub fn prompt(&self, text: &str) -> String {
+        self.hook(
+            "prompt-submit",
+            &self.hook_payload("UserPromptSubmit", json!({"prompt_id": text, "prompt": text})),
+        )
+    }
+
+    /// The payload after the call of [`reply`] `name`.
+    pub fn result_of(&self, name: &str, more: Value) -> Value {
+        let call = json!({
+            "model": MODEL,
+            "context_window": {"context_window_size": 1_000_000},
+            "tool_name": "Bash",
+            "tool_use_id": format!("toolu_{name}"),
+            "tool_response": {},
+        });
+        self.hook_payload("PostToolUse", merged(call, more))
+    }
+
+    /// Records a reply, and reports the result of its call.
+    pub fn step(&self, name: &str, held: u64) -> String {
+        self.record(&[reply(name, held, 0)]);
+        self.hook("post-tool-use", &self.result_of(name, json!({})))
+    }
+}

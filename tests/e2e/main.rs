@@ -3,6 +3,7 @@
 // Dropped once every area is wired in.
 #![allow(dead_code)]
 
+mod conformance;
 mod context;
 mod handoff;
 mod install;

@@ -1,1 +1,66 @@
-//! speaking
+//! Warnings, the nudge and subagents, as the requests show them.
+
+use serde_json::json;
+
+use crate::meter::{by_hand, reply_at};
+use crate::rig::*;
+
+/// Slow enough for its request to have landed in the transcript when its hook runs.
+fn step(held: u64) -> Reply {
+    bash("sleep 1", held)
+}
+
+#[test]
+fn a_warning_its_silence_and_the_rise_to_critical() {
+    let rig = Rig::new().plugin().options(json!({"warnings": true, "warningEvery": 2}));
+    rig.script([20, 310, 311, 312, 313, 346, 347].map(|held| step(held * 1_000)));
+    rig.script([say("Done.", 348_000)]);
+    rig.headless(&["go"]);
+    let kind = |request: &Request| {
+        request.new_lines("ctxview:").concat().split(": ").nth(1).unwrap_or("").to_owned()
+    };
+    assert_eq!(
+        rig.requests().iter().map(kind).collect::<Vec<_>>(),
+        ["", "", "warning", "", "", "warning", "critical", ""]
+    );
+}
+
+#[test]
+fn each_rung_is_offered_once_and_the_user_sees_it() {
+    let mut rig = by_hand(Rig::new()).options(
+        json!({"awareness": false, "nudge": true, "nudgeFrom": 100_000, "nudgeEvery": 100_000}),
+    );
+    rig.start(&[]);
+    let rung = |held: u64| {
+        reply_at(&rig, held * 1_000)
+            .concat()
+            .split_once("tokens: ")
+            .map(|(_, rest)| rest.split('.').next().unwrap().to_owned())
+    };
+    let heard = [20, 110, 120, 210, 220, 230].map(rung).map(Option::unwrap_or_default);
+    assert_eq!(heard, ["", "", "laden (rung 1)", "", "heavy (rung 2)", ""]);
+    rig.wait_for("ctxview: this session holds 210k tokens: heavy (rung 2)");
+    rig.wait_for("until auto-compact · heavy");
+    assert!(!rig.last_request().text().contains("Claude will offer"));
+}
+
+#[test]
+fn a_subagent_is_told_its_own_figure_and_the_parents_is_untouched() {
+    let options = json!({"awareness": true, "awarenessSubagents": true});
+    let rig = Rig::new().plugin().options(options).env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    let errand =
+        json!({"description": "Look", "prompt": "the errand", "subagent_type": "general-purpose"});
+    rig.script([step(20_000), tool("Agent", errand, 150_000), say("Done.", 151_000)]);
+    rig.script([step(12_000).to("the errand"), say("Found.", 13_000).to("the errand")]);
+    rig.headless(&["go"]);
+    let sizes = |request: &Request| {
+        request
+            .lines("ctxview:")
+            .iter()
+            .map(|line| line.split(' ').nth(4).unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let requests = rig.requests();
+    assert_eq!(sizes(&requests[3]), ["12k/1m"]);
+    assert_eq!(sizes(&requests[4]), ["20k/1m", "150k/1m"]);
+}

@@ -73,7 +73,8 @@ impl fmt::Display for Tokens {
         let (tenths, unit) = match self.0 {
             0..1_000 => return f.pad(&self.0.to_string()),
             1_000..999_950 => (self.share_of(Self(1_000), 10), 'k'),
-            _ => (self.share_of(Self(1_000_000), 10), 'm'),
+            999_950..999_950_000 => (self.share_of(Self(1_000_000), 10), 'm'),
+            _ => (self.share_of(Self(1_000_000_000), 10), 'b'),
         };
         match (tenths / 10, tenths % 10) {
             (whole, 0) => f.pad(&format!("{whole}{unit}")),
@@ -192,6 +193,7 @@ mod tests {
             (999_960, "1m"),
             (1_000_000, "1m"),
             (1_240_000, "1.2m"),
+            (8_499_300_000, "8.5b"),
         ];
         for (count, written) in cases {
             assert_eq!(Tokens(count).to_string(), written);

@@ -1,0 +1,243 @@
+//! `statusline` and `hook` are never in the way, whatever they are given.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::*;
+
+const HOOKS: [&str; 5] =
+    ["post-tool-use", "prompt-submit", "session-start", "pre-tool-use", "shorten"];
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+}
+
+#[test]
+fn no_argument_makes_a_hook_exit_2() {
+    let machine = Machine::new();
+    machine.record(&[reply("a", 50_000, 0)]);
+    let payload = machine.hook_payload("UserPromptSubmit", json!({}));
+    for args in [
+        &["hook"][..],
+        &["hook", "no-such-event"],
+        &["hook", "post-tool-use"],
+        &["hook", "--version"],
+    ] {
+        assert_eq!(machine.run(args, &payload), "", "{args:?}");
+    }
+    assert!(
+        machine
+            .run(&["hook", "prompt-submit", "--bogus", "-x", "--awareness-from=soon"], &payload)
+            .contains("50k/1m")
+    );
+    assert!(machine.run(&["statusline", "--format"], machine.status(json!({}))).contains("50k/1m"));
+    let log = fs::read_to_string(machine.state.join("v1/log")).unwrap();
+    assert!(
+        ["no-such-event", "--bogus", "soon"].iter().all(|mistake| log.contains(mistake)),
+        "{log}"
+    );
+}
+
+#[test]
+fn input_that_does_not_parse_silences_hooks_and_gets_a_notice() {
+    let machine = Machine::new();
+    for input in ["", "null", "[]", "not json", r#"{"session_id": "#, &"[".repeat(100_000)] {
+        assert_eq!(machine.run(&["statusline"], input), "ctxview: unreadable payload\n");
+        HOOKS.iter().for_each(|hook| assert_eq!(machine.run(&["hook", hook], input), ""));
+    }
+}
+
+#[test]
+fn a_field_of_another_shape_costs_only_that_field() {
+    let machine = Machine::new();
+    let odd =
+        json!({"cost": "free", "workspace": [], "rate_limits": 7, "version": 2, "prompt_id": {}});
+    assert_eq!(
+        machine.row(&merged(machine.status_at(67_000, 400_000), odd)),
+        "7% · 67k/1m tokens · 300k until auto-compact"
+    );
+}
+
+#[test]
+fn input_that_never_closes_is_answered() {
+    let machine = Machine::new();
+    let whole = machine.status_at(67_000, 400_000).to_string();
+    for (sent, expected) in
+        [(&whole[..], "67k/1m"), (&whole[..20], "unreadable"), ("", "unreadable")]
+    {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        writer.write_all(sent.as_bytes()).unwrap();
+        let output = machine.process(&["statusline"]).stdin(reader).output().unwrap();
+        assert!(
+            output.status.success() && String::from_utf8(output.stdout).unwrap().contains(expected)
+        );
+    }
+}
+
+#[test]
+fn input_is_read_up_to_32_mb() {
+    let machine = Machine::new();
+    let small = merged(machine.status_at(67_000, 400_000), json!({"padding": ""})).to_string();
+    let of_length = |length: usize| {
+        let file = machine.home.join("payload.json");
+        write(
+            &file,
+            format!("{}{}\"}}", &small[..small.len() - 2], "x".repeat(length - small.len())),
+        );
+        String::from_utf8(
+            machine
+                .process(&["statusline"])
+                .stdin(fs::File::open(file).unwrap())
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
+    };
+    assert!(of_length(32 << 20).contains("67k/1m"));
+    assert_eq!(of_length((32 << 20) + 1), "ctxview: unreadable payload\n");
+}
+
+#[test]
+fn on_a_terminal_it_says_what_it_expects() {
+    let terminal = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let keyboard = fs::File::open(terminal.master.tty_name().unwrap()).unwrap();
+    let output = Machine::new().process(&["statusline"]).stdin(keyboard).output().unwrap();
+    assert!(
+        output.status.success()
+            && String::from_utf8(output.stderr).unwrap().contains("JSON payload on standard input")
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit() {
+    let machine = Machine::new();
+    machine.record(&[
+        json!({"type": "user", "uuid": "u", "message": {"content": "go"}}),
+        merged(reply("a", 50_000, 0), json!({"uuid": "a", "parentUuid": "u"})),
+    ]);
+    for args in [
+        &["statusline"][..],
+        &["completions", "bash"],
+        &["manual"],
+        &["handoff"],
+        &["show"],
+        &["--help"],
+    ] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = machine.process(args).stdin(Stdio::null()).stdout(closed).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{args:?}: {output:?}");
+    }
+}
+
+#[test]
+fn a_session_id_that_is_a_path_stays_in_the_state_folder() {
+    let machine = Machine::new();
+    for id in [
+        "../../../home/escaped".to_owned(),
+        format!("{}/escaped", machine.home.display()),
+        "..".to_owned(),
+    ] {
+        assert!(
+            machine
+                .row(&merged(machine.status_at(67_000, 400_000), json!({"session_id": id})))
+                .contains("67k/1m")
+        );
+    }
+    assert_eq!(fs::read_dir(machine.state.join("v1/sessions")).unwrap().count(), 3);
+    assert!(!machine.home.join("escaped").exists());
+}
+
+#[test]
+fn state_is_private_and_is_not_written_when_nothing_changed() {
+    let machine = Machine::new();
+    machine.record(&[reply("a", 67_000, 0)]);
+    let stamps = || {
+        machine.row(&machine.status_at(67_000, 400_000));
+        files(&machine.state)
+            .iter()
+            .map(|file| file.metadata().unwrap())
+            .map(|file| (file.mode() & 0o777, file.ino(), file.modified().unwrap()))
+            .collect::<Vec<_>>()
+    };
+    let first = stamps();
+    assert!(!first.is_empty() && first.iter().all(|(mode, ..)| *mode == 0o600));
+    assert_eq!(machine.state.metadata().unwrap().mode() & 0o777, 0o700);
+    assert_eq!(stamps(), first);
+}
+
+#[test]
+fn corrupt_state_is_started_afresh() {
+    let machine = Machine::new();
+    machine.step("a", 50_000);
+    files(&machine.state).iter().for_each(|file| write(file, b"{\"client\": \xff\0"));
+    assert!(machine.step("b", 51_000).contains("51k/1m"));
+    assert_eq!(machine.step("c", 52_000), "");
+}
+
+#[test]
+fn without_a_usable_state_folder_or_home_the_figures_still_come() {
+    // Root may write to a read-only folder, but nobody can make one inside a file.
+    for machine in [
+        Machine::new().with("CTXVIEW_STATE_DIR", "/dev/null/state"),
+        Machine::new().with("CTXVIEW_STATE_DIR", "").with("HOME", "/dev/null"),
+    ] {
+        assert!(
+            machine.step("a", 50_000).contains("50k/1m") && machine.prompt("go").contains("50k/1m")
+        );
+        assert!(machine.row(&machine.status_at(50_000, 400_000)).contains("50k/1m"));
+    }
+}
+
+#[test]
+fn a_transcript_that_is_a_pipe_is_not_waited_on() {
+    let machine = Machine::new();
+    let path = machine.transcript(SESSION);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(path).status().unwrap().success());
+    assert_eq!(machine.prompt("go"), "");
+}
+
+#[test]
+fn sixty_four_sessions_of_sixteen_parallel_hooks_get_one_line_each() {
+    let machine = &Machine::new();
+    let session = |number: u64| {
+        let id = format!("session-{number}");
+        let calls: Vec<_> = (0..16)
+            .map(|call| json!({"type": "tool_use", "id": format!("toolu_{call}")}))
+            .collect();
+        append(
+            &machine.transcript(&id),
+            &[merged(reply("a", (number + 1) * 1_000, 0), json!({"message": {"content": calls}}))],
+        );
+        let start = |call: u32| {
+            let (reader, mut writer) = std::io::pipe().unwrap();
+            let payload = machine.result_of(
+                &call.to_string(),
+                json!({"session_id": id, "transcript_path": machine.transcript(&id)}),
+            );
+            writer.write_all(payload.to_string().as_bytes()).unwrap();
+            // A file, since a pipe for each of a thousand children is more than a process may have open.
+            let said =
+                fs::File::options().append(true).create(true).open(machine.home.join(&id)).unwrap();
+            machine.process(&["hook", "post-tool-use"]).stdin(reader).stdout(said).spawn().unwrap()
+        };
+        let hooks: Vec<_> = (0..16).map(start).collect();
+        hooks.into_iter().for_each(|mut hook| assert!(hook.wait().unwrap().success()));
+        let said = fs::read_to_string(machine.home.join(&id)).unwrap();
+        assert!(
+            said.lines().count() == 1 && said.contains(&format!(" {}k/1m", number + 1)),
+            "{said}"
+        );
+    };
+    std::thread::scope(|scope| {
+        (0..64).for_each(|number| drop(scope.spawn(move || session(number))))
+    });
+    assert!(!machine.state.join("v1/log").exists());
+}
