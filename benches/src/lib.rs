@@ -1,5 +1,7 @@
 //! Timing whole commands against each other. Each benchmark is a file in `bin/`.
 
+pub mod session;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -11,6 +13,21 @@ pub fn binary() -> Result<PathBuf> {
     let path = std::env::var_os("CTXVIEW_BIN")
         .context("CTXVIEW_BIN is not set; run this through scripts/bench")?;
     Ok(std::path::absolute(path)?)
+}
+
+/// Where downloads are kept between runs: the folder that the tests use.
+pub fn cache() -> Result<PathBuf> {
+    let var = |name: &str| std::env::var_os(name).map(PathBuf::from);
+    let usual = || {
+        Some(
+            var("XDG_CACHE_HOME")
+                .or_else(|| Some(var("HOME")?.join(".cache")))?
+                .join("ctxview-test"),
+        )
+    };
+    var("CTXVIEW_TEST_CACHE")
+        .or_else(usual)
+        .context("there is no home folder; set CTXVIEW_TEST_CACHE")
 }
 
 /// A line for `sh -c`, with an environment that knows only of `home`.
