@@ -238,11 +238,8 @@ fn the_global_file_is_read_again_only_when_its_time_or_size_changes() {
 fn settings_and_payloads_count_however_they_were_saved() {
     let utf_16 =
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 3] = [
-        &|text| text.into(),
-        &|text| format!("\u{feff}{text}").replace('\n', "\r\n").into(),
-        &utf_16,
-    ];
+    let forms: [fn(&str) -> Vec<u8>; 3] =
+        [|text| text.into(), |text| format!("\u{feff}{text}").replace('\n', "\r\n").into(), utf_16];
     for saved in forms {
         let machine = Machine::new();
         write(

@@ -130,24 +130,11 @@ impl Rules {
         match engine {
             EngineLimit::Off => self.off(Source::Engine),
             EngineLimit::Reactive => self.reactive(Source::Engine),
+            // The engine's figure leaves out a percentage override, which the client applies all the same.
             EngineLimit::At(threshold) => {
-                let expected = self.limit();
-                let agrees =
-                    expected.mode == Mode::Auto && expected.threshold.tokens() == threshold;
-                let limit = if agrees {
-                    expected
-                } else {
-                    self.auto(Figure::Exact(threshold + self.margin()), Source::Engine)
-                };
-                let threshold = self.window.map(|window| threshold.min(window));
-                Limit { threshold, source: Source::Engine, ..limit }
+                self.auto(Figure::Exact(threshold + self.margin()), Source::Engine)
             }
         }
-    }
-
-    /// The threshold if the whole window were used, which the engine reports until its first request.
-    pub fn whole_window_threshold(&self) -> Tokens {
-        self.window.tokens() - self.margin()
     }
 
     fn room(&self) -> Tokens {
@@ -254,5 +241,12 @@ mod tests {
             .of_engine(EngineLimit::At(Tokens(498_968)));
         assert_eq!(limit.threshold, Figure::Exact(Tokens(498_968)));
         assert_eq!(limit.compaction_window, Figure::Exact(Tokens(531_968)));
+    }
+
+    #[test]
+    fn a_percentage_applies_to_the_engines_window() {
+        let limit = Rules { percent_override: Some(50.0), ..LARGE }
+            .of_engine(EngineLimit::At(Tokens(267_000)));
+        assert_eq!(limit.threshold, Figure::Exact(Tokens(140_000)));
     }
 }
