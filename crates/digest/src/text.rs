@@ -1,0 +1,82 @@
+//! Text as it is shown: plain, short, and counted.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::pattern;
+
+/// Escape sequences, control characters and the marks that reorder a line.
+static NOT_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]",
+        r"|\r\r?\n|\r|[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa6-\xa9]",
+    ))
+});
+
+/// A text with no colours or controls, and `\n` for every kind of line ending. What a progress bar
+/// would have overwritten becomes a line of its own.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    let replacement = |found: &regex::bytes::Captures| if found[0][0] == b'\r' { "\n" } else { "" };
+    match NOT_TEXT.replace_all(text.as_bytes(), replacement) {
+        Cow::Borrowed(_) => Cow::Borrowed(text),
+        Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
+    }
+}
+
+/// The start of a text within `most` characters, ending in `…` if it was cut.
+pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
+    let mut rest = text.char_indices().skip(most.saturating_sub(1));
+    match (rest.next(), rest.next()) {
+        (Some((end, _)), Some(_)) => format!("{}…", &text[..end]).into(),
+        _ => text.into(),
+    }
+}
+
+/// `1 line`, `2 lines`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `950 bytes`, `14.1 KB`, `8.0 MB`.
+pub fn size(bytes: u64) -> String {
+    let units = [(30, "GB"), (20, "MB"), (10, "KB")];
+    match units.into_iter().find(|(power, _)| bytes >> power > 0) {
+        Some((power, unit)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << power) as f64),
+        None => counted(bytes, "byte"),
+    }
+}
+
+/// The line breaks in a text.
+pub fn breaks(text: &str) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
+/// The lines of a text, of which the last may have no line break.
+pub fn line_count(text: &str) -> u64 {
+    breaks(text) + u64::from(!text.is_empty() && !text.ends_with('\n'))
+}
+
+/// The first character boundary at or after `at`.
+pub(crate) fn boundary(text: &str, at: usize) -> usize {
+    (at..text.len()).find(|at| text.is_char_boundary(*at)).unwrap_or(text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_links_and_controls_go_and_every_line_ending_is_one() {
+        let styled = "\x1b[1;31merror\x1b[0m\x1b(B \x1b]8;;file:///a\x07a\x1b]8;;\x1b\\\r\n1%\r\r2%\n\t\0\u{9b}\u{202e}é";
+        assert_eq!(plain(styled), "error a\n1%\n\n2%\n\té");
+    }
+
+    #[test]
+    fn a_clip_counts_characters_and_marks_only_a_cut() {
+        assert_eq!(clip("日本語", 3), "日本語");
+        assert_eq!(clip("日本語の", 3), "日本…");
+    }
+}
