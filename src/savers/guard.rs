@@ -10,7 +10,9 @@ use std::{error, fmt};
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
+use super::rules::Rules;
 use crate::env::Env;
+use crate::host::paths;
 use crate::platform::process;
 
 /// The most bytes that a file may have.
@@ -90,6 +92,7 @@ pub struct Guard {
     project: PathBuf,
     config: Option<PathBuf>,
     scratch: Option<PathBuf>,
+    rules: Rules,
 }
 
 impl Guard {
@@ -107,9 +110,13 @@ impl Guard {
             .or_else(|| marked(".git"))
             .or_else(|| marked(".claude"))
             .unwrap_or_else(|| cwd.clone());
-        let config = env.path("CLAUDE_CONFIG_DIR").or_else(|| Some(home?.join(".claude")));
         let scratch = real(process::client_scratch(env));
-        Self { cwd, project, config: config.and_then(real), scratch }
+        let rules = Rules::of(&project, env);
+        Self { cwd, project, config: real(paths::config_dir(env)), scratch, rules }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     pub fn project(&self) -> &Path {
@@ -137,7 +144,19 @@ impl Guard {
             || real.iter().any(|name| SECRET_FOLDERS.contains(&&*lower(name)))
             || real.ends_with(".docker/config.json")
             || self.config.as_ref().is_some_and(of_client);
-        if secret { Err(Reason::Secret.of(path)) } else { Ok(real) }
+        if secret {
+            return Err(Reason::Secret.of(path));
+        }
+        // A rule may be about a link or about what it leads to.
+        let named = std::path::absolute(self.cwd.join(path)).unwrap_or_default();
+        match self.rules.on_reading(&real).or_else(|| self.rules.on_reading(&named)) {
+            Some(rule) => {
+                let cause = format!("the permission rule {rule} covers it");
+                Err(Reason::Unreadable(io::Error::new(io::ErrorKind::PermissionDenied, cause))
+                    .of(path))
+            }
+            None => Ok(real),
+        }
     }
 
     /// The real path and the text of a file that may be read.

@@ -1,6 +1,12 @@
-//! The processes that Claude Code starts.
+//! Running a command so that nothing of it is left behind.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::path::PathBuf;
+
+pub use system::{Group, outputs_are_one, signal_of};
 
 use crate::env::Env;
 

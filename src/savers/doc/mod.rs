@@ -1,0 +1,76 @@
+//! Reading a text by its sections, and not reading it twice.
+
+mod answer;
+pub mod caller;
+mod proof;
+mod source;
+
+use std::io;
+
+pub use answer::Ask;
+use answer::{Answer, State};
+use caller::Caller;
+use ctxview_core::{Tokenizer, Tokens};
+pub use source::Source;
+
+use crate::cli::Format;
+use crate::cli::doc::Since;
+use crate::env::Env;
+use crate::platform::shell;
+use crate::state::log;
+use crate::state::reads::{self, Read, Receipt};
+use crate::state::savings::{self, Saver};
+
+/// How many different calls are remembered for one text.
+const MOST_READS: usize = 16;
+/// The client's Read gives no more than this, so no more can be saved.
+const LONGEST_READ: Tokens = Tokens(25_000);
+
+#[derive(Debug)]
+pub struct Request<'a> {
+    /// All of the command line after the program.
+    pub args: &'a [String],
+    pub ask: Ask<'a>,
+    pub since: Since,
+    pub format: Format,
+}
+
+/// What to print. If the state cannot be used, the answer is as for a first read.
+pub fn read(source: &Source, request: &Request, env: &Env) -> anyhow::Result<String> {
+    let note =
+        |error: &io::Error| log::record(env, format_args!("cannot remember a read: {error}"));
+    let caller = Caller::of(request.args, env).inspect_err(note).ok().flatten();
+    let stored = |caller: &Caller| {
+        reads::in_window::<Vec<Read>>(env, &caller.session, &caller.agent, &source.key)
+            .inspect_err(note)
+            .ok()
+    };
+    let mut held = Vec::new();
+    if let Some(caller) = caller.as_ref().filter(|_| request.since == Since::Last) {
+        // The lock is let go before the wait for the transcript.
+        held = stored(caller).map(|reads| reads.clone()).unwrap_or_default();
+        caller.keep_held(&mut held, env);
+    }
+    let answer = Answer::new(source, &request.ask, &held, &shell::own_command(env))?;
+    let printed = match request.format {
+        Format::Text => answer.text.clone(),
+        Format::Json => serde_json::to_string(&answer)? + "\n",
+    };
+    let Some(caller) = caller else { return Ok(printed) };
+    let tokens = |text: &str| Tokenizer::default().estimate(text);
+    // A text counts once as a read that was spared. Each further part of it is a cost.
+    let whole = match answer.state {
+        State::Unchanged => answer.asked_tokens(),
+        _ if source.is_run() || !answer.is_of_new_text(&held) => Tokens::ZERO,
+        _ => tokens(&source.text),
+    };
+    savings::record(env, Saver::Doc, whole.min(LONGEST_READ), tokens(&printed).min(LONGEST_READ));
+    if let Some(mut stored) = stored(&caller).filter(|_| answer.state != State::Unchanged) {
+        let read = answer.into_read(Receipt::of(&printed, caller.transcript_length()));
+        held.retain(|earlier| earlier.call != read.call);
+        held.push(read);
+        *stored = held.split_off(held.len().saturating_sub(MOST_READS));
+        let _ = stored.save().inspect_err(note);
+    }
+    Ok(printed)
+}

@@ -1,0 +1,127 @@
+//! The texts that `doc` reads: a file, a stored run, or what is piped in.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use ctxview_digest::text::plain;
+
+use crate::env::Env;
+use crate::platform::shell;
+use crate::savers::guard::{self, Guard};
+use crate::savers::run;
+use crate::state::runs::HANDLE_PREFIX;
+use crate::view::text::one_line;
+
+/// Files in which `#` starts a comment and not a heading, by extension or by name.
+const COMMENTED: &[&str] = &[
+    "py",
+    "pyi",
+    "rb",
+    "pl",
+    "r",
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "ps1",
+    "ex",
+    "exs",
+    "jl",
+    "nix",
+    "tf",
+    "yml",
+    "yaml",
+    "toml",
+    "ini",
+    "cfg",
+    "conf",
+    "properties",
+    "cmake",
+    "mk",
+    "c",
+    "h",
+    "makefile",
+    "dockerfile",
+    "gemfile",
+    ".gitignore",
+];
+
+#[derive(Debug)]
+pub struct Source {
+    /// The same for every way of naming one text.
+    pub key: String,
+    pub label: String,
+    /// The arguments that name it again.
+    pub args: String,
+    /// How a run stands.
+    pub status: Option<String>,
+    pub text: String,
+    pub first_line: u64,
+    pub markdown: bool,
+}
+
+impl Source {
+    pub fn open(target: &Path, key: Option<&str>, env: &Env) -> anyhow::Result<Self> {
+        match (target.to_str(), key) {
+            (Some("-"), Some(key)) => Self::piped(key),
+            (Some("-"), None) => bail!("piped text needs a name to be remembered by: add --as KEY"),
+            (_, Some(_)) => bail!("--as names piped text; give - in place of the path"),
+            (Some(handle), _) if handle.starts_with(HANDLE_PREFIX) => Self::stored(handle, env),
+            _ => Self::file(target, env),
+        }
+    }
+
+    fn new(key: String, label: &str, args: String, text: &str) -> Self {
+        let (label, text) = (one_line(label), plain(text).into_owned());
+        Self {
+            key,
+            label,
+            args: one_line(&args),
+            status: None,
+            text,
+            first_line: 1,
+            markdown: true,
+        }
+    }
+
+    fn piped(key: &str) -> anyhow::Result<Self> {
+        ensure!(
+            !io::stdin().is_terminal(),
+            "nothing is piped in; try `COMMAND | ctxview doc - --as KEY`"
+        );
+        let text = guard::text_of(io::stdin().lock(), 0)
+            .map_err(|reason| reason.of(Path::new(&format!("the text piped in as {key}"))))?;
+        Ok(Self::new(format!("piped {key}"), key, format!("- --as {}", shell::quote(key)), &text))
+    }
+
+    fn stored(handle: &str, env: &Env) -> anyhow::Result<Self> {
+        let run = run::find(env, handle)?;
+        let handle = run.handle();
+        let status = run.record().map_or("its record is damaged".into(), |record| {
+            let lost = record.storage_error.map(|error| format!(", not all stored ({error})"));
+            format!("{}{}", record.status, lost.unwrap_or_default())
+        });
+        let (text, first_line) = run.text().with_context(|| format!("cannot read {handle}"))?;
+        let (key, label, status) = (handle.clone(), handle.clone(), Some(status));
+        Ok(Self { key, label, args: handle, status, text, first_line, markdown: true })
+    }
+
+    fn file(path: &Path, env: &Env) -> anyhow::Result<Self> {
+        let (real, text) = Guard::of(env).read(path)?;
+        let kind = real.extension().or(real.file_name()).unwrap_or_default();
+        let is_commented = COMMENTED.iter().any(|it| kind.eq_ignore_ascii_case(it));
+        let mut source = Self::new(
+            real.display().to_string(),
+            &path.to_string_lossy(),
+            shell::quote_path(path),
+            &text,
+        );
+        source.markdown = !is_commented && !text.starts_with("#!");
+        Ok(source)
+    }
+
+    pub fn is_run(&self) -> bool {
+        self.status.is_some()
+    }
+}

@@ -1,0 +1,65 @@
+//! Storing output and summarising it, in one pass.
+
+use std::io;
+
+use ctxview_digest::text::clip;
+use ctxview_digest::{Log, Masker, Stream};
+
+use super::job::Channel;
+use super::report::Report;
+use crate::env::Env;
+use crate::state::runs::{KEPT, Record, Run, Status, Writer};
+use crate::view::text::one_line;
+
+const LONGEST_COMMAND: usize = 200;
+
+pub struct Recorder {
+    record: Record,
+    writer: Writer,
+    streams: [Stream; 2],
+    log: Log,
+}
+
+impl Recorder {
+    pub fn new(command: &str, session: Option<&str>, env: &Env) -> io::Result<Self> {
+        let masker = Masker::knowing(env.vars());
+        let record = Record {
+            command: clip(&one_line(&masker.clone().mask(command)), LONGEST_COMMAND).into_owned(),
+            started_ms: env.now_ms(),
+            status: Status::Running,
+            summary: None,
+            storage_error: None,
+        };
+        let writer = Writer::create(env, session, &record)?;
+        let streams = [masker.clone(), masker].map(Stream::new);
+        Ok(Self { record, writer, streams, log: Log::new(KEPT, 1) })
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.writer.run
+    }
+
+    pub fn push(&mut self, channel: Channel, bytes: &[u8]) {
+        let text = self.streams[channel as usize].push(bytes);
+        self.keep(&text);
+    }
+
+    fn keep(&mut self, text: &str) {
+        self.log.push(text);
+        if self.record.storage_error.is_none() && !text.is_empty() {
+            self.record.storage_error = self.writer.append(text).err().map(|it| it.to_string());
+        }
+    }
+
+    pub fn finish(mut self, status: Status) -> Report {
+        let last_lines = self.streams.each_mut().map(Stream::finish);
+        let last_lines: Vec<String> = last_lines.into_iter().filter(|it| !it.is_empty()).collect();
+        self.keep(&last_lines.join("\n"));
+        let summary = self.log.summary();
+        let mut record = Record { status, summary: Some(summary.clone()), ..self.record };
+        if let Err(error) = self.writer.run.save(&record) {
+            record.storage_error.get_or_insert(error.to_string());
+        }
+        Report::new(self.writer.run, record, summary)
+    }
+}

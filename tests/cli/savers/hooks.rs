@@ -1,0 +1,174 @@
+//! Advice, shortened results and the lines at a session's start.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{before_call, handle_in, hook, in_session, savings, session_start};
+use crate::support::{BINARY, Machine, merged, write};
+
+fn with_savers(level: &str) -> Machine {
+    in_session().with("CTXVIEW_SAVERS", level).with("CTXVIEW_AWARENESS", "off")
+}
+
+/// The note before a call, which is all that the reply may hold.
+fn note(machine: &Machine, agent: Option<&str>, tool: &str, input: Value) -> Option<String> {
+    let reply = before_call(machine, agent, tool, input);
+    assert_eq!(
+        reply.as_object()?.keys().collect::<Vec<_>>(),
+        ["hookEventName", "additionalContext"]
+    );
+    Some(reply["additionalContext"].as_str().unwrap().to_owned())
+}
+
+fn on_command(machine: &Machine, command: &str) -> Option<String> {
+    note(machine, None, "Bash", json!({"command": command}))
+}
+
+fn on_read(machine: &Machine, name: &str, size: usize, more: Value) -> Option<String> {
+    let path = machine.project.join(name);
+    write(&path, "x".repeat(size));
+    note(machine, None, "Read", merged(json!({"file_path": path}), more))
+}
+
+fn after_command(machine: &Machine, command: &str, response: Value) -> Value {
+    let response = merged(json!({"stdout": "", "stderr": "", "interrupted": false}), response);
+    let call =
+        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": response});
+    hook(machine, "post-tool-use", "PostToolUse", call)["updatedToolOutput"].clone()
+}
+
+fn numbers(count: usize) -> String {
+    (1..=count).map(|n| format!("{n}\n")).collect()
+}
+
+#[test]
+fn with_savers_off_the_hooks_say_and_store_nothing() {
+    let machine = with_savers("off");
+    assert_eq!(on_command(&machine, "cargo test"), None);
+    assert_eq!(on_read(&machine, "big.md", 50_000, json!({})), None);
+    assert!(!machine.state.exists());
+    assert_eq!(after_command(&machine, "seq 3000", json!({"stdout": numbers(3_000)})), Value::Null);
+    assert_eq!(session_start(&machine, "startup"), Value::Null);
+}
+
+#[test]
+fn a_noisy_command_is_advised_on_once_in_each_agents_window() {
+    let machine = with_savers("advise");
+    for quiet in [
+        "ls",
+        "cargo test | tail",
+        "make >log",
+        "gcc --version",
+        "ctxview run -- make",
+        "echo make",
+    ] {
+        assert_eq!(on_command(&machine, quiet), None, "{quiet}");
+    }
+    let advice = on_command(&machine, "cd api && CI=1 npm run test 2>&1").unwrap();
+    assert!(advice.contains(&format!("{BINARY} run -- CMD")), "{advice}");
+    assert_eq!(on_command(&machine, "pytest"), None);
+    assert!(note(&machine, Some("a1"), "Bash", json!({"command": "pytest"})).is_some());
+    session_start(&machine, "compact");
+    assert!(on_command(&machine, "pytest").is_some());
+}
+
+#[test]
+fn run_is_not_advised_for_a_program_that_the_user_has_a_rule_about() {
+    let machine = with_savers("advise");
+    write(&machine.user_settings(), r#"{"permissions": {"ask": ["Bash(make:*)"]}}"#);
+    assert_eq!(on_command(&machine, "make deploy"), None);
+    assert!(on_command(&machine, "cargo test").is_some());
+}
+
+#[test]
+fn a_whole_read_is_large_from_20000_bytes_if_doc_could_read_it() {
+    let machine = with_savers("advise");
+    assert_eq!(on_read(&machine, "a.md", 19_999, json!({})), None);
+    assert_eq!(on_read(&machine, "b.md", 20_000, json!({"limit": 50})), None);
+    assert_eq!(on_read(&machine, ".env", 20_000, json!({})), None);
+    assert_eq!(on_read(&machine, "../outside.md", 20_000, json!({})), None);
+    assert!(on_read(&machine, "c d.md", 20_000, json!({})).unwrap().contains("/c d.md'`"));
+    assert_eq!(on_read(&machine, "e.md", 20_000, json!({})), None);
+}
+
+#[test]
+fn a_read_is_repeated_only_if_it_is_of_the_same_lines() {
+    let machine = with_savers("advise");
+    let read = |offset: u32| on_read(&machine, "a.md", 3_000, json!({"offset": offset}));
+    assert_eq!((read(1), read(50)), (None, None));
+    assert!(read(1).unwrap().contains("--view full"));
+    assert_eq!(read(1), None);
+}
+
+#[test]
+fn code_is_named_only_if_it_is_built_in() {
+    let machine = with_savers("advise");
+    let names = |text: Option<String>, call: &str| text.is_some_and(|text| text.contains(call));
+    let grep = |input: Value| note(&machine, None, "Grep", input);
+    assert_eq!(grep(json!({"pattern": "parse_line", "glob": "*.md"})), None);
+    assert_eq!(on_command(&machine, "cat log | rg parse_line"), None);
+    let seen = [
+        names(on_read(&machine, "a.rs", 20_000, json!({})), "code outline"),
+        names(grep(json!({"pattern": "parse_line"})), "code usages parse_line"),
+        names(on_command(&with_savers("advise"), "grep -rn 'fn parse' src"), "code symbol parse"),
+        session_start(&machine, "startup").to_string().contains("code outline"),
+    ];
+    assert_eq!(seen, [cfg!(feature = "code"); 4]);
+}
+
+#[test]
+fn a_long_result_is_replaced_by_a_summary_whose_handle_gives_the_whole() {
+    let machine = with_savers("shorten");
+    let response = json!({"stdout": numbers(3_000), "stderr": "warning: slow"});
+    let updated = after_command(&machine, "./build", response);
+    let summary = updated["stdout"].as_str().unwrap();
+    assert!(summary.len() < 700 && summary.contains("3001- warning: slow"), "{summary}");
+    assert_eq!((&updated["stderr"], &updated["interrupted"]), (&json!(""), &json!(false)));
+    let whole = machine.run(&["doc", &handle_in(summary), "--view", "full"], "");
+    assert!(whole.ends_with(&(numbers(3_000) + "warning: slow\n")));
+    assert_eq!(savings(&machine, "shorten")["calls"], 1);
+}
+
+#[test]
+fn a_result_that_is_short_unfinished_or_asked_for_by_line_is_left_alone() {
+    let machine = with_savers("shorten");
+    let of = |length: usize| json!({"stdout": "abc\n".repeat(2_000)[..length]});
+    assert_eq!(after_command(&machine, "./build", of(4_000)), Value::Null);
+    assert_ne!(after_command(&machine, "./build", of(4_001)), Value::Null);
+    for more in [
+        json!({"interrupted": true}),
+        json!({"isImage": true}),
+        json!({"persistedOutputPath": "gone"}),
+    ] {
+        assert_eq!(after_command(&machine, "./build", merged(of(8_000), more)), Value::Null);
+    }
+    for command in
+        ["ctxview doc run:1 --view full | cat", "cd a; sed -n 1,200p a.rs", "make | tail -200"]
+    {
+        assert_eq!(after_command(&machine, command, of(8_000)), Value::Null, "{command}");
+    }
+    assert_eq!(after_command(&with_savers("advise"), "./build", of(8_000)), Value::Null);
+}
+
+#[test]
+fn a_session_starts_with_the_commands_the_branch_and_the_changes() {
+    let machine = with_savers("advise");
+    let briefing =
+        || session_start(&machine, "clear")["additionalContext"].as_str().unwrap().to_owned();
+    let text = briefing();
+    assert!(
+        text.contains("run -- CMD") && text.contains("doc PATH") && !text.contains("Git:"),
+        "{text}"
+    );
+
+    let mut git = Command::new("git");
+    git.env_clear().envs(machine.vars.iter().cloned()).current_dir(&machine.project);
+    assert!(git.args(["init", "-qb", "fix-locks"]).status().unwrap().success());
+    write(&machine.project.join("new file.md"), "");
+    assert!(
+        briefing().contains("Git: on branch fix-locks, with 1 changed path: ?? \"new file.md\"")
+    );
+    let without_git = session_start(&machine.with("PATH", "/nowhere"), "startup").to_string();
+    assert!(without_git.contains("Git: on fix-locks."), "{without_git}");
+}
