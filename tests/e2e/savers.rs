@@ -1,1 +1,161 @@
-//! savers
+//! The savers in the real client.
+
+use serde_json::{Value, json};
+
+use crate::rig::*;
+
+const PLAN: &str = "# Plan\nKeep the ledger in one table.\n";
+const READ: &str = "ctxview doc plan.md --view full";
+
+fn with_savers(level: &str) -> Rig {
+    Rig::new().plugin().options(json!({"savers": level}))
+}
+
+/// Every tool result in a request, and not only the newest.
+fn all_results(request: &Request) -> Vec<String> {
+    let blocks = request.messages().iter().filter_map(|it| it["content"].as_array()).flatten();
+    let results = blocks.filter(|block| block["type"] == "tool_result");
+    results.map(|it| it["content"].as_str().unwrap_or_default().to_owned()).collect()
+}
+
+/// For each answer of `doc` in a request, whether it gave the text or said `unchanged`.
+fn texts_given(request: &Request) -> Vec<bool> {
+    let answers = all_results(request).into_iter().filter(|it| it.starts_with("plan.md: "));
+    answers.map(|answer| !answer.contains("unchanged") && answer.contains("one table")).collect()
+}
+
+fn read() -> Reply {
+    bash(READ, 20_000)
+}
+
+fn done() -> Reply {
+    say("Done.", 20_000)
+}
+
+#[test]
+fn a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text() {
+    let rig = with_savers("shorten");
+    rig.script([
+        bash("seq 1500; echo 'error: no disk'; seq 1500", 20_000),
+        bash("seq 50000", 20_000),
+        done(),
+    ]);
+    rig.headless(&["go"]);
+    let results = all_results(&rig.last_request());
+    assert!(
+        results[0].len() < 1_000 && results[0].contains("\n1501: error: no disk\n"),
+        "{}",
+        results[0]
+    );
+    assert!(
+        results[1].contains("\n50000- 50000\n") && !results[1].contains("persisted"),
+        "{}",
+        results[1]
+    );
+
+    let [first, second] = [0, 1].map(|at| &results[at][results[at].find("run:").unwrap()..][..12]);
+    rig.script([bash(&format!("ctxview doc {first} --view full"), 20_000), done()]);
+    rig.headless(&["--continue", "more"]);
+    let numbers = |count: u32| (1..=count).map(|n| format!("{n}\n")).collect::<String>();
+    let whole = format!("{0}error: no disk\n{0}", numbers(1_500));
+    assert!(rig.last_request().tool_results()[0].contains(whole.trim_end()));
+    assert!(rig.ctxview(&["doc", second, "--view", "full"]).ends_with(&numbers(50_000)));
+}
+
+#[test]
+fn a_command_that_the_users_rules_ask_about_still_asks() {
+    let rules = json!({"permissions": {"allow": ["Bash(ctxview doc:*)"], "ask": ["Bash(make:*)"]}});
+    let mut rig = with_savers("shorten").settings(rules);
+    rig.write("Makefile", "all:\n\ttouch made\n");
+    rig.start(&[]);
+    for command in ["make all", "ctxview run -- make all"] {
+        rig.script([bash(command, 20_000)]);
+        rig.submit("build it");
+        assert!(rig.wait_for("Do you want to proceed?").contains(command));
+        rig.press(key::ESCAPE);
+        rig.wait_gone("Do you want to proceed?");
+    }
+    assert!(!rig.project.join("made").exists());
+}
+
+#[test]
+fn the_briefing_and_one_note_of_a_kind_reach_claude() {
+    let rig = with_savers("advise");
+    let path = rig.write("design.md", "Some words of a design.\n".repeat(1_000));
+    let noisy = || bash("pytest || true", 20_000);
+    rig.script([noisy(), noisy(), tool("Read", json!({"file_path": path}), 20_000), done()]);
+    rig.headless(&["go"]);
+    assert!(rig.requests()[0].text().contains("`ctxview run -- CMD`: same exit status"));
+    let text = rig.last_request().text();
+    assert_eq!(
+        ["pytest can print a lot", "this file is ~"].map(|it| text.matches(it).count()),
+        [1, 1]
+    );
+}
+
+#[test]
+fn a_subagent_and_its_parent_each_get_the_text_once() {
+    let rig = Rig::new().plugin().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    rig.write("plan.md", PLAN);
+    let task: Value =
+        json!({"description": "Read", "prompt": "HELPER", "subagent_type": "general-purpose"});
+    rig.script([read(), read(), done()].map(|reply| reply.to("HELPER")));
+    rig.script([tool("Agent", task, 20_000), read(), read(), done()]);
+    rig.headless(&["go"]);
+    assert_eq!(texts_given(&rig.requests()[3]), [true, false]);
+    assert_eq!(texts_given(&rig.last_request()), [true, false]);
+}
+
+#[test]
+fn with_no_hooks_a_subagent_gets_the_text_that_its_parent_read() {
+    let rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    rig.write("plan.md", PLAN);
+    let task =
+        json!({"description": "Read", "prompt": "HELPER", "subagent_type": "general-purpose"});
+    rig.script([read(), done()].map(|reply| reply.to("HELPER")));
+    rig.script([
+        bash(&format!("{READ} >/dev/null"), 20_000),
+        read(),
+        read(),
+        tool("Agent", task, 20_000),
+        done(),
+    ]);
+    rig.headless(&["go"]);
+    assert_eq!(texts_given(&rig.requests()[5]), [true]);
+    assert_eq!(texts_given(&rig.last_request()), [true, false]);
+}
+
+#[test]
+fn with_no_hooks_the_text_comes_again_after_a_compaction_a_clear_and_a_rewind() {
+    let mut rig = Rig::new();
+    rig.write("plan.md", PLAN);
+    rig.start(&[]);
+    let read_twice = |rig: &Rig, prompt: &str| {
+        rig.script([read(), read(), say(&format!("Read {prompt}."), 20_000)]);
+        rig.turn(prompt);
+        let given = texts_given(&rig.last_request());
+        assert!(given.ends_with(&[true, false]), "{prompt}: {given:?}");
+    };
+    read_twice(&rig, "first");
+    rig.submit("/compact");
+    rig.wait_for("Compacted");
+    read_twice(&rig, "second");
+    rig.submit("/clear");
+    rig.wait_gone("Read second.");
+    rig.script([done()]);
+    rig.turn("hello");
+    read_twice(&rig, "third");
+
+    rig.submit("/rewind");
+    rig.wait_for("❯ (current)");
+    rig.press(key::UP);
+    rig.wait_gone("❯ (current)");
+    rig.press(key::ENTER);
+    rig.wait_for("Restore conversation");
+    rig.press(key::ENTER);
+    rig.wait_gone("Restore conversation");
+    rig.wait_until("the prompt back", |screen| screen.prompt().as_deref() == Some("third"));
+    rig.press(key::CTRL_U);
+    rig.wait_until("an empty prompt", |screen| screen.prompt().as_deref() != Some("third"));
+    read_twice(&rig, "fourth");
+}
