@@ -113,7 +113,6 @@ pub fn work(command: &str, env: &Env) -> anyhow::Result<ExitCode> {
 }
 
 fn parse(payload: &[u8]) -> Value {
-    let payload = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(payload);
     serde_json::from_slice(payload).unwrap_or_default()
 }
 

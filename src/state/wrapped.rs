@@ -28,8 +28,8 @@ pub struct LastRun {
 #[derive(Debug)]
 pub struct Store {
     in_session: PathBuf,
-    /// For a session that has no output of its own yet.
-    in_any: PathBuf,
+    /// For a session that has no output of its own yet. Another folder's would name the wrong branch.
+    in_folder: PathBuf,
 }
 
 /// The right to run the command, until this is dropped.
@@ -42,10 +42,11 @@ impl Store {
     pub fn of(command: &str, session: Option<&str>, env: &Env) -> Self {
         let state = StateDir::of(env);
         let name = format!("wrapped-{:016x}", fingerprint(command.as_bytes()));
+        let cwd = fingerprint(env.cwd.as_os_str().as_encoded_bytes());
         let folder = session.map_or_else(|| state.cache(), |id| state.session(id));
         Self {
             in_session: folder.join(format!("{name}.json")),
-            in_any: state.cache().join(format!("{name}-output.json")),
+            in_folder: state.cache().join(format!("{name}-{cwd:016x}.json")),
         }
     }
 
@@ -65,12 +66,12 @@ impl Store {
     }
 
     pub fn last_output(&self) -> Option<String> {
-        self.last_run().output.or_else(|| peek(&self.in_any))
+        self.last_run().output.or_else(|| peek(&self.in_folder))
     }
 
     pub fn keep(&self, run: LastRun) -> io::Result<()> {
         if let Some(output) = &run.output {
-            let mut shared = Locked::<String>::open(&self.in_any)?;
+            let mut shared = Locked::<String>::open(&self.in_folder)?;
             shared.clone_from(output);
             shared.save()?;
         }

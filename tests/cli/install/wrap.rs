@@ -84,8 +84,8 @@ fn a_line_that_fails_shows_its_last_output_and_is_logged_once() {
 }
 
 #[test]
-fn each_session_has_its_own_last_output_and_a_new_one_borrows_the_latest() {
-    let machine = Machine::new();
+fn each_session_has_its_own_last_output_and_a_new_one_borrows_from_its_folder() {
+    let mut machine = Machine::new();
     let command = "[ ! -e broken ] && grep -o 'session-[a-z]'";
     for session in ["session-a", "session-b"] {
         wait_for(&machine, command, session, session);
@@ -93,6 +93,9 @@ fn each_session_has_its_own_last_output_and_a_new_one_borrows_the_latest() {
     write(&machine.project.join("broken"), "");
     assert_eq!(above(&machine, command, &payload("session-a")), "session-a");
     assert!(above(&machine, command, &payload("session-c")).starts_with("session-"));
+    machine.project.push("other");
+    write(&machine.project.join("broken"), "");
+    assert_eq!(above(&machine, command, &payload("session-d")), "");
 }
 
 #[test]
