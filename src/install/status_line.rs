@@ -15,8 +15,11 @@ use crate::platform::shell;
 pub const TOPIC: &str = "Status line";
 const SUBCOMMAND: &str = "statusline";
 const SETTING: [&str; 1] = ["statusLine"];
+const KIND: [&str; 2] = ["statusLine", "type"];
 const COMMAND: [&str; 2] = ["statusLine", "command"];
 pub const REFRESH: [&str; 2] = ["statusLine", "refreshInterval"];
+
+pub const MALFORMED: &str = r#"`statusLine` needs "type": "command", and text as its "command""#;
 
 /// Without a timer, an idle client would not show `/autocompact`, `ctxview hide` or a new option.
 const REFRESH_SECONDS: u64 = 2;
@@ -58,8 +61,9 @@ pub fn install(
     binary: &Path,
     env: &Env,
 ) -> anyhow::Result<Finding> {
-    if settings.get(&COMMAND).is_some_and(|command| !command.is_string()) {
-        bail!("`statusLine.command` in the settings is not text. Correct it, then try again");
+    let is_other_kind = settings.get(&KIND).is_some_and(|kind| kind != "command");
+    if is_other_kind || settings.get(&COMMAND).is_some_and(|command| !command.is_string()) {
+        bail!("{MALFORMED}. Correct it in the settings, then try again");
     }
     let row = format!("{} {SUBCOMMAND}", shell::quote_path(binary));
     let present = command(settings);
@@ -76,7 +80,7 @@ pub fn install(
             own.map_or(row.clone(), |(own, _)| format!("{row} --wrap {}", shell::quote(own)))
         }
     };
-    settings.set(&["statusLine", "type"], json!("command"))?;
+    settings.set(&KIND, json!("command"))?;
     settings.set(&COMMAND, json!(line))?;
     if settings.get(&REFRESH).is_none() {
         receipt.set(settings, &REFRESH, json!(REFRESH_SECONDS))?;

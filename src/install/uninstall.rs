@@ -1,6 +1,7 @@
 //! Taking out what setup put in.
 
-use std::{fs, io};
+use std::fs;
+use std::path::PathBuf;
 
 use anyhow::Context;
 use serde_json::json;
@@ -9,6 +10,7 @@ use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
 use super::{Places, config, hooks, plugin, status_line};
 use crate::env::Env;
+use crate::host::paths;
 use crate::host::settings_edit::{self, Document};
 use crate::state::StateDir;
 
@@ -60,11 +62,14 @@ fn change(settings: &mut Document, places: &Places, env: &Env) -> anyhow::Result
 
 pub(super) fn delete_files(places: &Places) -> anyhow::Result<()> {
     plugin::delete(places)?;
-    match fs::remove_file(places.receipt()) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        removal => {
-            removal.with_context(|| format!("cannot remove {}", places.receipt().display()))?
-        }
+    // A setup that was killed may have left the draft of its receipt.
+    let is_draft = |path: &PathBuf| {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".ctxview-"))
+    };
+    for file in
+        paths::children(&places.folder()).filter(|it| *it == places.receipt() || is_draft(it))
+    {
+        fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
     }
     // This fails, as it should, if the user keeps anything else there.
     let _ = fs::remove_dir(places.folder());

@@ -67,6 +67,7 @@ pub fn edit<T>(
                 path.display()
             );
         }
+        let after = as_last_written(&document, path).unwrap_or(after);
         let backup = before.as_deref().map(|before| back_up(path, before)).transpose()?;
         if bytes_of(path)? == before {
             write(path, &after)?;
@@ -76,10 +77,23 @@ pub fn edit<T>(
     bail!("another program keeps changing {}. Try again when it has finished", path.display())
 }
 
-fn back_up(path: &Path, content: &[u8]) -> anyhow::Result<PathBuf> {
+fn backup_of(path: &Path) -> PathBuf {
     let mut backup = path.to_owned();
     backup.as_mut_os_string().push(".ctxview-backup");
+    backup
+}
+
+fn back_up(path: &Path, content: &[u8]) -> anyhow::Result<PathBuf> {
+    let backup = backup_of(path);
     write(&backup, content).map(|()| backup)
+}
+
+/// The backup, if `document` only undoes the last edit. Adding a key breaks up an object that was
+/// on one line, and removing the key does not join it again.
+fn as_last_written(document: &Document, path: &Path) -> Option<Vec<u8>> {
+    let content = |document: &Document| document.get(&[]).map(|all| all.to_string());
+    let backup = fs::read(backup_of(path)).ok()?;
+    (content(&Document::parse(&backup).ok()?) == content(document)).then_some(backup)
 }
 
 /// Replaces a file, or says why not and what to do.

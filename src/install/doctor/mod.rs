@@ -15,7 +15,7 @@ pub use state::clear_log;
 
 use super::config::Listing;
 use super::report::{self, Finding, Status};
-use super::{Places, client, plugin};
+use super::{Places, client, plugin, status_line};
 use crate::env::Env;
 use crate::gauge::{self, Snapshot};
 use crate::host::paths;
@@ -155,9 +155,7 @@ fn settings(machine: &Machine) -> Vec<Finding> {
                 Finding::problem(TOPIC, format!("{error:#}"), "Make it a file that you can read.")
             }
             None if file.settings.get(&["statusLine"]).is_some_and(|line| !is_line(&line)) => {
-                let text =
-                    format!("{name}: `statusLine` needs \"type\": \"command\" and a \"command\"");
-                Finding::problem(TOPIC, text, ignored)
+                Finding::problem(TOPIC, format!("{name}: {}", status_line::MALFORMED), ignored)
             }
             None if file.path.exists() => Finding::fine(TOPIC, name),
             None => Finding::fine(TOPIC, format!("none yet at {name}")),

@@ -1,11 +1,11 @@
 //! When Claude Code will compact, and why then.
 
-use ctxview_core::threshold::Mode;
+use ctxview_core::threshold::{Mode, SMALLEST_CHOICE};
 use ctxview_core::{Source, Tokens};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Machine;
+use super::{File, Machine};
 use crate::gauge::Snapshot;
 use crate::host::paths;
 use crate::host::settings::Settings;
@@ -41,7 +41,22 @@ pub fn check(machine: &Machine) -> Vec<Finding> {
     let other = machine.session.as_ref().filter(|it| Summary::of(it) != Summary::of(new));
     let mut findings = vec![describe("a new session", new, machine)];
     findings.extend(other.map(|session| describe(&format!("{which} session"), session, machine)));
+    findings.extend(machine.files.iter().filter_map(|file| ignored_window(file, machine)));
     findings
+}
+
+/// Claude Code skips such a value without a word.
+fn ignored_window(file: &File, machine: &Machine) -> Option<Finding> {
+    let value = file.settings.get(&["autoCompactWindow"])?;
+    value.as_f64().is_none_or(|size| size < SMALLEST_CHOICE.0 as f64).then(|| {
+        let text =
+            format!("autoCompactWindow in {} is {value}, which is ignored", machine.show(file));
+        Finding::note(
+            TOPIC,
+            text,
+            format!("Make it a plain number of {} or more.", SMALLEST_CHOICE.0),
+        )
+    })
 }
 
 fn describe(session: &str, snapshot: &Snapshot, machine: &Machine) -> Finding {

@@ -106,6 +106,14 @@ fn the_threshold_comes_with_its_source() {
 }
 
 #[test]
+fn a_compaction_window_that_the_client_ignores_is_pointed_out() {
+    for value in [json!("150000"), json!(99_999)] {
+        let notes = found(&set_up("--yes", json!({"autoCompactWindow": value})), "note");
+        assert!(notes.len() == 1 && notes[0].contains("ignored"), "{notes:?}");
+    }
+}
+
+#[test]
 fn a_bad_option_is_named_wherever_it_is() {
     for (options, words) in [
         (json!({"warningAt": 200}), ["warningAt", "1 to 100"]),

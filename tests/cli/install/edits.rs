@@ -42,7 +42,11 @@ fn a_file_that_does_not_parse_is_refused_with_its_line_and_column() {
 
 #[test]
 fn a_setting_of_the_wrong_kind_is_named_and_not_overwritten() {
-    for (key, value) in [("statusLine", json!("date")), ("enabledPlugins", json!(["a@b"]))] {
+    for (key, value) in [
+        ("statusLine", json!("date")),
+        ("statusLine", json!({"type": "static", "command": "date"})),
+        ("enabledPlugins", json!(["a@b"])),
+    ] {
         let machine = with_settings(json!({key: value}));
         let before = files(&machine);
         assert!(machine.refusal(&["setup"]).contains(&format!("`{key}`")));

@@ -5,7 +5,8 @@ use super::*;
 #[test]
 fn uninstall_gives_back_the_settings_byte_for_byte() {
     let windows = format!("\u{feff}{}", SETTINGS.replace('\n', "\r\n").replace("    ", "\t"));
-    for before in [SETTINGS, &windows] {
+    let one_line = SETTINGS.replace('\n', "").replace("it's", r"caf\u00e9");
+    for before in [SETTINGS, &windows, &one_line] {
         for route in ["--yes", "--no-plugin", "--statusline-only"] {
             let machine = with_settings(before);
             machine.run(&["setup", route], "");
