@@ -28,7 +28,7 @@ impl Places {
         self.config.join("settings.json")
     }
 
-    /// Setup's own, beside the settings that point into it.
+    /// Beside the settings that point into it. The user may keep files there too.
     pub fn folder(&self) -> PathBuf {
         self.config.join("ctxview")
     }

@@ -63,7 +63,7 @@ fn setup_adds_one_meter_under_the_users_line_and_uninstall_takes_it_away() {
 
     rig.ctxview(&["uninstall"]);
     assert_eq!(settings_text(&rig), before);
-    assert!(note.exists());
+    assert!(note.exists() && !rig.config.join("plugins/data/ctxview-ctxview").exists());
     rig.script([say("Done.", 84_100)]);
     rig.start(&[]);
     rig.turn("again");

@@ -23,7 +23,7 @@ use crate::host::settings_edit::{self, Document, Unparsed};
 use crate::host::version::Version;
 use crate::platform::shell;
 
-const CHECKS: [fn(&Machine) -> Vec<Finding>; 12] = [
+const CHECKS: [fn(&Machine) -> Vec<Finding>; 13] = [
     parts::binary,
     parts::client,
     settings,
@@ -34,6 +34,7 @@ const CHECKS: [fn(&Machine) -> Vec<Finding>; 12] = [
     threshold::check,
     options::values,
     options::reach,
+    options::prices,
     state::folder,
     state::errors,
 ];

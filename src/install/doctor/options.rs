@@ -7,6 +7,7 @@ use ctxview_core::threshold::Mode;
 use serde_json::Value;
 
 use super::Machine;
+use crate::history::prices::Prices;
 use crate::host::settings::{Settings, as_typed};
 use crate::install::config::{self, TOPIC, spelled};
 use crate::install::report::Finding;
@@ -101,4 +102,11 @@ pub fn reach(machine: &Machine) -> Vec<Finding> {
         findings.push(Finding::note(TOPIC, text, "Set warningAt below criticalAt."));
     }
     findings
+}
+
+/// The row and the hooks pass over a bad file without a word.
+pub fn prices(machine: &Machine) -> Vec<Finding> {
+    let remedy = "Correct that file, or delete it to go by the list prices.";
+    let problem = |error| Finding::problem("Prices", format!("{error:#}"), remedy);
+    Vec::from_iter(Prices::load(machine.env, None).err().map(problem))
 }

@@ -180,6 +180,13 @@ fn a_broken_installation_is_a_problem_that_setup_cures() {
 }
 
 #[test]
+fn a_bad_file_of_prices_is_named() {
+    let machine = set_up("--yes", json!({}));
+    write(&machine.home.join(".claude/ctxview/prices.json"), "{");
+    assert_one_problem(&machine, &["prices.json"]);
+}
+
+#[test]
 fn a_placement_that_nothing_draws_is_a_problem() {
     let machine = set_up("--statusline-only", with_options(json!({"placement": "above-prompt"})));
     assert_one_problem(&machine, &["shown nowhere", "above-prompt"]);

@@ -63,10 +63,10 @@ fn with_nothing_installed_nothing_is_touched() {
 }
 
 #[test]
-fn files_that_others_keep_beside_the_plugin_stay() {
+fn the_users_files_beside_the_plugin_stay() {
     let machine = bare();
-    let theirs = machine.home.join(".claude/ctxview/README.md");
-    write(&theirs, "a checkout");
+    let theirs = machine.home.join(".claude/ctxview/prices.json");
+    write(&theirs, "{}");
     machine.run(&["setup"], "");
     machine.run(&["uninstall"], "");
     assert!(theirs.exists() && !plugin_folder(&machine).exists());
