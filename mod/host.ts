@@ -46,10 +46,8 @@ export type Host = {
   debug: (text: string) => void
   redraw: () => void
   openPane: (pane: PaneOpenArgs) => Promise<{ isPlaced: boolean }>
-  closePane: (id: string) => Promise<void>
   after: (ms: number, work: () => void) => Timer
   every: (ms: number, work: () => void) => Timer
-  runCommand: (command: string, args?: string) => Promise<unknown>
   submitPrompt: (prompt: PromptSubmitArgs) => Promise<unknown>
 }
 

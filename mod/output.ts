@@ -2,7 +2,7 @@
 
 import type { On } from 'claude-code'
 import type { Host } from './host.ts'
-import { drawLines, type Line, plain } from './spans.ts'
+import { drawLines, type Line } from './spans.ts'
 
 const placed = new Map<string, readonly Line[]>()
 
@@ -13,12 +13,6 @@ export async function place(host: Host, lines: readonly Line[]): Promise<boolean
   const isPlaced = await host.place(id)
   if (!isPlaced) placed.delete(id)
   return isPlaced
-}
-
-/** The same, or else as plain lines. */
-export async function show(host: Host, lines: readonly Line[]): Promise<void> {
-  if (await place(host, lines)) return
-  for (const line of lines) host.say(plain(line))
 }
 
 export function registerOutput(on: On): void {

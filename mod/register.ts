@@ -129,7 +129,7 @@ function hostOf($: EngineInterface): Host {
     usage: args => $.session.usage(args),
     glimpse: async () => {
       const { startedAt, context } = await $.session.usage()
-      return [startedAt, context, await $.session.model(), await $.session.turns()]
+      return [startedAt, context, await $.session.model()]
     },
     stamp: async path => {
       const stat = await ifKnown(() => $.fs.stat(path))
@@ -147,10 +147,8 @@ function hostOf($: EngineInterface): Host {
     debug: text => $.ui.log(text, { to: 'debug' }),
     redraw: () => $.ui.invalidate('ui.render'),
     openPane: pane => $.ui.open(pane),
-    closePane: id => $.ui.close({ id }),
     after: (ms, work) => $.clock.after(ms, work),
     every: (ms, work) => $.clock.every(ms, work),
-    runCommand: (command, args) => $.command.run({ command, args }),
     submitPrompt: prompt => $.prompt.submit(prompt),
   }
 }

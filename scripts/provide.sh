@@ -56,7 +56,9 @@ build() {
 start_build() {
     # The client ends a hook's process group, and waits for whoever holds its output.
     if command -v setsid >/dev/null; then
-        setsid sh "$root/scripts/launch" --build &
+        # Linux may share the CPU out by session first, and then `nice` counts only within one.
+        # shellcheck disable=SC2016
+        setsid sh -c 'echo 19 >/proc/self/autogroup; exec sh "$0" --build' "$root/scripts/launch" &
     else
         (set -m && nohup sh "$root/scripts/launch" --build &)
     fi </dev/null >/dev/null 2>&1

@@ -106,6 +106,14 @@ fn a_threshold_that_the_engine_never_acts_on_is_not_shown() {
 }
 
 #[test]
+fn the_percentage_override_applies_though_the_engine_leaves_it_out() {
+    let machine = Machine::new().with("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50");
+    let flag = json!({"autoCompactThreshold": 267_000, "autocompactSource": "settings"});
+    let band = band(&machine, figures(&machine, flag));
+    assert_eq!(words(&band), "8% · 84.1k/1m tokens · 55.8k until auto-compact");
+}
+
+#[test]
 fn a_reply_without_usage_is_not_taken_for_an_empty_window() {
     let gateway = json!({"requests": {"lacksUsage": true}});
     assert_eq!(words_for(json!({"apiUsage": null}), gateway), "no usage reported");

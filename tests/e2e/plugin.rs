@@ -139,6 +139,25 @@ fn a_window_that_only_the_engine_knows_reaches_the_band_and_claude() {
 }
 
 #[test]
+fn the_client_compacts_when_the_band_says_so_under_a_percentage_and_a_flag() {
+    let mut rig = Rig::new().plugin().env("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50");
+    rig.start(&["--autocompact", "300000"]);
+    for (held, words) in [(20_000, "120k until"), (139_000, "1k until"), (140_000, "compact next")]
+    {
+        rig.script([say("Done.", held).output(0)]);
+        rig.turn("go");
+        rig.wait_for(words);
+    }
+    assert_eq!(rig.compactions().len(), 0);
+
+    let gate = Gate::default();
+    rig.script([say("After.", 25_000).behind(&gate)]);
+    rig.submit("go");
+    wait_for_estimate(&rig);
+    assert_eq!(rig.compactions().len(), 1);
+}
+
+#[test]
 fn an_advisor_request_shows_its_last_pass_and_never_the_sum() {
     let rig = at_84k(Rig::new().plugin());
     let pass = |kind, held| {

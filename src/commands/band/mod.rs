@@ -16,6 +16,7 @@ use crate::gauge::{self, Gauge, Reported, categories};
 use crate::git::Worktree;
 use crate::host::settings::{PROJECT_FILES, Settings, as_typed};
 use crate::host::{input, paths};
+use crate::install::is_our_status_line;
 use crate::options::{Options, Placement, Spec};
 use crate::state::{log, visibility};
 use crate::view::glyphs::Glyphs;
@@ -78,7 +79,9 @@ fn band(figures: &Figures, env: &Env) -> Band {
     let row = Row::of(&facts, &options, Glyphs::of(options.glyphs, env));
 
     let mut watch = vec![paths::user_settings(env), visibility::marker(env)];
-    watch.extend(PROJECT_FILES.map(|file| session.root.join(file)));
+    // Each file costs the client a little at every check, and these two are seldom there.
+    let of_project = PROJECT_FILES.map(|file| session.root.join(file));
+    watch.extend(of_project.into_iter().filter(|file| file.exists()));
     // Only the transcript says what a reply without usage means, and it lags.
     watch.extend(transcript.filter(|_| sighting.reported == Reported::Unbilled));
     let worktree = session.cwd.as_deref().filter(|_| shows("branch")).and_then(Worktree::around);
@@ -134,10 +137,6 @@ fn options(of_client: &Map<String, Value>, env: &Env, settings: &Settings) -> Op
 
 fn transcript(session: &Session, env: &Env) -> Option<PathBuf> {
     session.transcript.clone().or_else(|| paths::transcript_of(env, &session.id, &session.root))
-}
-
-fn is_our_status_line(line: &str) -> bool {
-    line.contains("ctxview") && line.contains(" statusline")
 }
 
 #[cfg(test)]
