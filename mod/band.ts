@@ -20,12 +20,15 @@ type Band = {
 
 /** The prompt's text starts after `❯ `. */
 const INDENT = 2
+/** After so many, a failing binary is left alone until a figure moves. */
+const RETRIES = 3
 
 const requests = { hasSent: false, replies: 0, lacksUsage: false }
 let last: { band: Band; session: string; asked: string } | undefined
 let notice: string | undefined
 let isBuilding = false
 let glimpsed: string | undefined
+let failures = 0
 let queue: Promise<void> = Promise.resolve()
 
 /** Returns whether this is the process's first. */
@@ -60,30 +63,40 @@ export function update(host: Host): Promise<void> {
 export function check(host: Host): Promise<void> {
   return inTurn(host, async () => {
     const isStale = Date.now() >= (last?.band.staleAt ?? Number.POSITIVE_INFINITY)
-    const before = glimpsed
-    glimpsed = JSON.stringify(await Promise.all([host.glimpse(), stamps(host)]))
-    if (isStale || isBuilding || glimpsed !== before) await read(host, isStale)
+    const isRetry = failures > 0 && failures <= RETRIES
+    if (isStale || isRetry || isBuilding || glimpsed !== JSON.stringify(await glimpse(host))) {
+      await read(host, isStale)
+    }
   })
 }
 
 /** One at a time, so that an older reading never lands on a newer one. */
 function inTurn(host: Host, work: () => Promise<void>): Promise<void> {
-  queue = queue.then(work).catch((error: unknown) => host.debug(`band: ${messageOf(error)}`))
+  queue = queue.then(work).catch((error: unknown) => {
+    failures += 1
+    host.debug(`band: ${messageOf(error)}`)
+  })
   return queue
 }
 
 async function read(host: Host, isForced: boolean): Promise<void> {
+  // Taken at every reading: a rewind may undo a request that no check has seen.
+  const [engine, stamps] = await glimpse(host)
+  glimpsed = JSON.stringify([engine, stamps])
   const [location, session] = await Promise.all([locate(host), host.session()])
   // A failure keeps the last reading, but not one of another conversation.
   const isOutdated = last !== undefined && last.session !== session.id
   if (isOutdated) last = undefined
   if (isOutdated || notice !== location.notice) host.redraw()
   ;({ notice, isBuilding } = location)
-  if (location.path === undefined) return
+  if (location.path === undefined) {
+    failures = 0
+    return
+  }
 
   const usage = await host.usage({ breakdown: 'summary' })
-  const asked = JSON.stringify([essence(session, usage), requests, await stamps(host)])
-  if (!isForced && asked === last?.asked) return
+  const asked = JSON.stringify([essence(session, usage), requests, stamps])
+  if (!isForced && failures === 0 && asked === last?.asked) return
   if (last) last.band.staleAt = undefined
   const stdin = JSON.stringify(
     { session, usage, requests, options: host.options },
@@ -91,6 +104,7 @@ async function read(host: Host, isForced: boolean): Promise<void> {
   )
   const band: Band = JSON.parse(await run(host, ['band'], { stdin, timeoutMs: 10_000 }))
   last = { band, session: session.id, asked }
+  failures = 0
   host.redraw()
 }
 
@@ -112,8 +126,8 @@ function essence(session: Session, { context, cost, rateLimits }: SessionUsage):
   ]
 }
 
-function stamps(host: Host): Promise<unknown[]> {
-  return Promise.all((last?.band.watch ?? []).map(host.stamp))
+function glimpse(host: Host): Promise<[unknown, unknown[]]> {
+  return Promise.all([host.glimpse(), Promise.all((last?.band.watch ?? []).map(host.stamp))])
 }
 
 export function isHidden(): boolean {

@@ -69,13 +69,34 @@ test('a command goes on unchanged, and a figure that lands late is read', async 
   expect(await textOf(band($))).toContain('19000')
 })
 
+test('a rewind shows even if it undoes a change between two checks', async ($, on) => {
+  const it = world(on)
+  await begin($, it)
+  it.held = 150_000
+  await slash($, 'show')
+  expect(await textOf(band($))).toContain('150000')
+  it.held = 84_100
+  await it.clock.advance(2000)
+  expect(await textOf(band($))).toContain('84100')
+})
+
+test('a reading that fails once is taken at the next check', async ($, on) => {
+  const it = world(on)
+  await begin($, it)
+  Object.assign(it, { fails: true, held: 90_000 })
+  await it.clock.advance(2000)
+  it.fails = false
+  await it.clock.advance(2000)
+  expect(await textOf(band($))).toContain('90000')
+})
+
 test('a failure keeps the last reading, but not that of another session', async ($, on) => {
   const it = world(on)
   await begin($, it)
   Object.assign(it, { fails: true, held: 90_000 })
-  await it.clock.advance(10_000)
+  await it.clock.advance(60_000)
   expect(await textOf(band($))).toContain('84100')
-  expect([it.debugged, it.said]).toEqual([['band: ctxview: no luck'], []])
+  expect([it.debugged, it.said]).toEqual([Array(4).fill('band: ctxview: no luck'), []])
 
   Object.assign(it, { session: 'second', held: 1000 })
   await it.clock.advance(2000)
