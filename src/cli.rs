@@ -16,6 +16,7 @@ pub mod setup;
 pub mod stats;
 pub mod uninstall;
 
+use std::ffi::OsStr;
 use std::io;
 use std::process::ExitCode;
 
@@ -84,6 +85,14 @@ pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+/// One command's help, whatever else was on its line.
+pub fn print_help(command: &OsStr, flag: &OsStr) {
+    if let Err(help) = Cli::try_parse_from([OsStr::new("ctxview"), command, flag]) {
+        // A reader that has gone wants no more.
+        let _ = help.print();
+    }
 }
 
 pub fn run(env: &Env) -> ExitCode {

@@ -10,7 +10,7 @@ use crate::env::Env;
 use crate::host::input;
 use crate::options::{Kind, Spec};
 use crate::state::log;
-use crate::{commands, hooks};
+use crate::{cli, commands, hooks};
 
 /// A command line, taken apart without complaint.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -63,15 +63,18 @@ impl Arguments {
     }
 }
 
-/// Runs the command if it is one of the two. A request for help is left to clap.
+/// Runs the command if it is one of the two.
 pub fn run(arguments: &[OsString], env: &Env) -> bool {
     let Some((command, rest)) = arguments.split_first() else { return false };
     let answer = match command.to_str() {
-        _ if rest.iter().any(|argument| argument == "--help" || argument == "-h") => return false,
         Some("statusline") => commands::statusline::answer,
         Some("hook") => commands::hook::answer,
         _ => return false,
     };
+    if let Some(flag) = rest.iter().find(|argument| *argument == "--help" || *argument == "-h") {
+        cli::print_help(command, flag);
+        return true;
+    }
     if io::stdin().is_terminal() {
         let command = command.to_string_lossy();
         let _ = writeln!(

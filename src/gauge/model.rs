@@ -31,25 +31,16 @@ impl Gauge<'_> {
         let known = self.memory.client.model.clone();
         let window = hint.window.filter(|window| !window.is_zero());
         let recorded = tail.newest_reply().and_then(|reply| reply.model.as_deref());
-        // Hooks and transcripts may leave `[1m]` off an id that the status line gave in full.
-        let same_as = |id: &str| {
-            known.clone().filter(|known| {
-                models::canonical(&known.id) == models::canonical(id)
-                    && window.is_none_or(|window| window == known.window)
-            })
+        let switched_to = tail.switched_to.as_deref().and_then(models::of_display_name);
+        let model = match (hint.model, switched_to.as_deref(), recorded, known) {
+            (Some(id), ..) => self.named(id),
+            (None, .., Some(known)) if seen_since => known,
+            (None, Some(id), ..) => self.named(id),
+            // An old client's transcript leaves `[1m]` off an id that the status line gave in full.
+            (None, None, Some(id), Some(known)) if models::is_same(id, &known.id) => known,
+            (None, None, Some(id), _) => self.named(self.as_configured(id)),
+            (None, None, None, known) => known.or_else(|| window.map(|_| self.model()))?,
         };
-        let model =
-            match (hint.model, tail.switched_to.as_deref().and_then(models::of_display_name)) {
-                (Some(id), _) => same_as(id)
-                    .filter(|_| window.is_none() || !hint.calls.is_empty())
-                    .unwrap_or_else(|| self.named(id)),
-                (None, _) if seen_since && known.is_some() => known?,
-                (None, Some(id)) => self.named(&id),
-                (None, None) => match recorded {
-                    Some(id) => same_as(id).unwrap_or_else(|| self.named(self.as_configured(id))),
-                    None => known.or_else(|| window.map(|_| self.model()))?,
-                },
-            };
         Some(ModelInUse { window: window.unwrap_or(model.window), ..model })
     }
 

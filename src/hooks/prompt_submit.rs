@@ -7,8 +7,9 @@ use super::lines::{self, Nudge};
 use super::{Hook, Reply};
 use crate::gauge::{self, Gauge, Hint};
 use crate::handoff;
+use crate::history::prices::Prices;
 use crate::host::{models, results};
-use crate::options::{AwarenessAt, NudgeOn, Options};
+use crate::options::{AwarenessAt, NudgeOn};
 
 pub fn answer(hook: &Hook) -> Reply {
     let (options, payload) = (hook.options, hook.payload);
@@ -43,7 +44,7 @@ pub fn answer(hook: &Hook) -> Reply {
         if options.nudge
             && !fill.compacts_next()
             && gauge.remembers()
-            && let Some(nudge) = nudge(&mut gauge, options, &counted, &snapshot.model)
+            && let Some(nudge) = nudge(&mut gauge, hook, &counted, &snapshot.model)
         {
             reply.context.push(nudge.for_claude(&handoff::steps(hook.env)));
             reply.notice = Some(nudge.for_user());
@@ -53,7 +54,8 @@ pub fn answer(hook: &Hook) -> Reply {
     reply
 }
 
-fn nudge(gauge: &mut Gauge, options: &Options, fill: &Fill, model: &str) -> Option<Nudge> {
+fn nudge(gauge: &mut Gauge, hook: &Hook, fill: &Fill, model: &str) -> Option<Nudge> {
+    let options = hook.options;
     let (ladder, held) = (options.ladder(), fill.held);
     // An estimate is of a window that has just opened, which is no time for a handoff.
     let counted = Some(held.tokens()).filter(|_| !held.is_estimate());
@@ -66,6 +68,8 @@ fn nudge(gauge: &mut Gauge, options: &Options, fill: &Fill, model: &str) -> Opti
         }
     };
     let rung = gauge.memory.climb.fire(&ladder, size)?;
-    let reread = models::find(model).map(|model| Dollars::new(model.price.reread(held.tokens())));
+    let reread = Prices::of_user(hook.env)
+        .find(model)
+        .map(|price| Dollars::new(price.reread(held.tokens())));
     Some(Nudge { on: options.nudge_on, size: Figure::Exact(size), rung, ladder, held, reread })
 }

@@ -47,16 +47,8 @@ pub const MODELS: &[Model] = &[
     reactive("claude-haiku-4-5",  [1.0, 5.0, 0.10]),
 ];
 
-const fn reactive(id: &'static str, [input, output, cache_read]: [f64; 3]) -> Model {
-    let price = Price {
-        input,
-        output,
-        cache_write_5m: input * 1.25,
-        cache_write_1h: input * 2.0,
-        cache_read,
-        fast: 1.0,
-        tier: None,
-    };
+const fn reactive(id: &'static str, rates: [f64; 3]) -> Model {
+    let price = Price::from_rates(rates);
     Model {
         id,
         alias: None,
@@ -103,9 +95,13 @@ pub fn find(id: &str) -> Option<&'static Model> {
     MODELS.iter().find(|model| model.id == id || model.alias == Some(&id))
 }
 
+/// The one name of a model, whichever way a provider or the user spells it.
+pub fn name(id: &str) -> String {
+    find(id).map_or_else(|| canonical(id), |model| model.id.to_owned())
+}
+
 /// Whether two ids, or an id and an alias, name one model.
 pub fn is_same(one: &str, other: &str) -> bool {
-    let name = |id: &str| find(id).map_or_else(|| canonical(id), |model| model.id.to_owned());
     one == other || name(one) == name(other)
 }
 

@@ -37,6 +37,7 @@ fn no_argument_makes_a_hook_exit_2() {
             .contains("50k/1m")
     );
     assert!(machine.run(&["statusline", "--format"], machine.status(json!({}))).contains("50k/1m"));
+    assert!(machine.run(&["hook", "no-such-event", "--help"], "").contains("Usage: ctxview hook"));
     let log = fs::read_to_string(machine.state.join("v1/log")).unwrap();
     assert!(
         ["no-such-event", "--bogus", "soon"].iter().all(|mistake| log.contains(mistake)),

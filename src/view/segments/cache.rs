@@ -3,7 +3,7 @@
 use ctxview_core::cost::Dollars;
 
 use super::Facts;
-use crate::host::models;
+use crate::history::prices::Prices;
 
 pub fn text(facts: &Facts) -> Option<String> {
     let cache = facts
@@ -20,7 +20,7 @@ pub fn text(facts: &Facts) -> Option<String> {
         seconds @ ..60 => format!("cache cold in {seconds}s"),
         seconds => format!("cache cold in {}m", seconds / 60),
     };
-    let price = models::find(&facts.snapshot.model).map(|model| model.price);
+    let price = Prices::of_user(facts.env).find(&facts.snapshot.model);
     let Some((price, fill)) = price.zip(facts.snapshot.reading.fill()) else { return Some(state) };
     let cost = Dollars::new(price.rewrite(fill.held.tokens(), cache.ttl.as_deref() == Some("1h")));
     Some(format!("{state} ({}{cost})", fill.held.mark()))
