@@ -113,6 +113,13 @@ test("the launcher's notice stands in for the row until the build ends", async (
   expect(await textOf(band($))).toBe(`${WIDE} 84100${OTHER_MOD}`)
 })
 
+test('with no sh to run the launcher, the binary on PATH serves', async ($, on) => {
+  const it = world(on)
+  it.missing = ['sh', 'ctxview.exe']
+  await begin($, it)
+  expect(await textOf(band($))).toBe(`${WIDE} 84100${OTHER_MOD}`)
+})
+
 test('/ctxview toggles and sets the row, and leaves the model nothing', async ($, on) => {
   const it = world(on)
   await begin($, it)

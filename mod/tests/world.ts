@@ -15,6 +15,8 @@ export function world(on: On) {
     estimate: 84_100,
     stamp: 1,
     launcher: '/bin/ctxview\n\n\n',
+    /** Programs that cannot be started. */
+    missing: [] as string[],
     isHidden: false,
     isOnTerminal: true,
     fails: false,
@@ -45,6 +47,7 @@ export function world(on: On) {
   }
 
   on('process.run', (_$, e) => {
+    if (it.missing.some(name => e.argv[0]?.endsWith(name))) return { deny: 'no such program' }
     const args = e.argv.slice(e.argv[0] === 'sh' ? 2 : 1).join(' ')
     it.started.push(args)
     const stdout =
