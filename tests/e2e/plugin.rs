@@ -5,9 +5,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::rig::{
-    BINARY, CHECKOUT, Client, Color, Gate, Rig, Screen, bash, key, output_of, say, tool,
-};
+use crate::rig::{BINARY, CHECKOUT, Client, Color, Gate, Rig, Screen, bash, output_of, say, tool};
 
 const FULL: &str = "35% · 352k/1m tokens · 14.9k until auto-compact";
 const AT_84K: &str = "8% · 84.1k/1m tokens · 282.8k until auto-compact";
@@ -65,17 +63,8 @@ fn the_band_follows_a_rewind_a_compaction_and_clear() {
     rig.turn("and more");
     rig.wait_for("150k/1m");
 
-    rig.submit("/rewind");
-    rig.wait_for("❯ (current)");
-    rig.press(key::UP);
-    rig.wait_gone("❯ (current)");
-    rig.press(key::ENTER);
-    rig.wait_for("Restore conversation");
-    rig.press(key::ENTER);
+    rig.rewind("and more");
     rig.wait_for(AT_84K);
-    rig.wait_until("the prompt back", |screen| screen.prompt().as_deref() == Some("and more"));
-    rig.press(key::CTRL_U);
-    rig.wait_until("an empty prompt", |screen| screen.prompt().as_deref() != Some("and more"));
 
     rig.submit("/compact");
     wait_for_estimate(&rig);

@@ -72,6 +72,22 @@ impl Rig {
         })
     }
 
+    /// Takes the conversation back to before its last prompt, which was `prompt`.
+    #[track_caller]
+    pub fn rewind(&self, prompt: &str) {
+        self.submit("/rewind");
+        self.wait_for("❯ (current)");
+        self.press(key::UP);
+        self.wait_gone("❯ (current)");
+        self.press(key::ENTER);
+        self.wait_for("Restore conversation");
+        self.press(key::ENTER);
+        let is_back = |screen: &Screen| screen.prompt().as_deref() == Some(prompt);
+        self.wait_until("the prompt back", is_back);
+        self.press(key::CTRL_U);
+        self.wait_until("an empty prompt", |screen| !is_back(screen));
+    }
+
     fn turns_ended(&self) -> usize {
         let read = |path| std::fs::read_to_string(path).unwrap_or_default();
         let marks = |text: String| text.matches(r#""subtype":"turn_duration""#).count();
