@@ -1,4 +1,6 @@
-//! Lists the plugin's files, for `ctxview setup` to carry in the binary.
+//! Lists the plugin's files, for `ctxview setup` to carry in the binary, and chooses how it is linked.
+
+mod link;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -10,22 +12,21 @@ const FILES: [&str; 5] = [
     "scripts/launch",
     "scripts/provide.sh",
 ];
-const FOLDERS: [&str; 2] = ["mod", "skills"];
+const MOD: &str = "mod";
 
 fn main() -> io::Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
+    link::for_a_quick_start(&out)?;
+
     let mut files = FILES.map(String::from).to_vec();
-    // Cargo would run this script at every build if it were told to watch a missing folder.
-    for folder in FOLDERS.into_iter().filter(|folder| Path::new(folder).exists()) {
-        println!("cargo::rerun-if-changed={folder}");
-        gather(folder, &mut files)?;
-    }
+    println!("cargo::rerun-if-changed={MOD}");
+    gather(MOD, &mut files)?;
     files.sort();
     let entry = |file: &String| {
         format!(
             "({file:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))),\n"
         )
     };
-    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     fs::write(
         out.join("plugin_files.rs"),
         format!("&[{}]", String::from_iter(files.iter().map(entry))),
