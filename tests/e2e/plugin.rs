@@ -5,7 +5,9 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::rig::{BINARY, CHECKOUT, Client, Color, Gate, Rig, Screen, bash, output_of, say, tool};
+use crate::rig::{
+    BINARY, CHECKOUT, Client, Color, Gate, Rig, Screen, bash, key, output_of, say, tool,
+};
 
 const FULL: &str = "35% · 352k/1m tokens · 14.9k until auto-compact";
 const AT_84K: &str = "8% · 84.1k/1m tokens · 282.8k until auto-compact";
