@@ -60,10 +60,10 @@ pub(super) fn items(attachment: &Value, rendered: &[Rendered], tokenizer: Tokeni
             by_server.into_iter().map(|(of, names)| piece(source(of), &names.join("\n"))).collect()
         }
         "queued_command" => {
-            let from_user = matches!(field("commandMode"), "prompt" | "")
-                && matches!(attachment["origin"]["kind"].as_str(), Some("human") | None)
-                && attachment["isMeta"] != true;
-            let author = if from_user { Author::User } else { Author::Task };
+            let author = match field("commandMode") {
+                "prompt" | "" => Author::of(&attachment["origin"], attachment["isMeta"] == true),
+                _ => Author::Task,
+            };
             let prompt = attachment["prompt"].to_string();
             serde_json::from_str::<Content>(&prompt).unwrap_or_default().of_user(author, tokenizer)
         }

@@ -56,6 +56,20 @@ pub(super) enum Author {
     Task,
 }
 
+impl Author {
+    /// By the `origin` of a prompt. One that is not known is taken for a new way to type.
+    pub fn of(origin: &Value, is_meta: bool) -> Self {
+        const TASKS: [&str; 7] =
+            ["task-", "scheduled-", "peer", "channel", "coordinator", "observer", "auto-"];
+        let kind = origin["kind"].as_str().unwrap_or_default();
+        match is_meta {
+            _ if TASKS.iter().any(|task| kind.starts_with(task)) => Self::Task,
+            true => Self::Client,
+            false => Self::User,
+        }
+    }
+}
+
 impl Content<'_> {
     pub fn of_assistant(self, tokenizer: Tokenizer) -> Vec<Item> {
         let item = |block: Block| match &*block.kind {

@@ -142,7 +142,7 @@ impl Conversation {
         while let Some(line) = lines.next_line()? {
             match line.bytes().map(|bytes| reader.take(bytes)) {
                 Some(Ok(())) => records += 1,
-                _ if matches!(line, Line::Last([b'{', ..])) => {}
+                Some(Err(error)) if error.is_eof() && matches!(line, Line::Last(_)) => {}
                 _ => unreadable += 1,
             }
         }

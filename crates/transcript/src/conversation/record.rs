@@ -145,11 +145,9 @@ impl Reader {
     }
 
     fn user(&self, record: &Record) -> serde_json::Result<(Role, Vec<Item>)> {
-        let author = match record.origin["kind"].as_str() {
-            _ if record.is_compact_summary => Author::Compaction,
-            Some(origin) if origin != "human" => Author::Task,
-            _ if record.is_meta => Author::Client,
-            _ => Author::User,
+        let author = match record.is_compact_summary {
+            true => Author::Compaction,
+            false => Author::of(&record.origin, record.is_meta),
         };
         let items = parse::<Message>(record.message)?.content.of_user(author, self.tokenizer);
         let answers = items.iter().any(|item| matches!(item, Item::Result(_)));

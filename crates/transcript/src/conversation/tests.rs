@@ -122,6 +122,8 @@ fn the_window_is_what_follows_the_last_compaction_and_what_it_carried_over() {
 fn prompts_are_told_from_what_the_client_writes_in_the_users_name() {
     let mut note = user("a note");
     note["isMeta"] = json!(true);
+    let mut relayed = user("from another session");
+    relayed["origin"] = json!({"kind": "peer"});
     let conversation = read(&[
         user("<b>bold</b> is my prompt"),
         user(
@@ -132,6 +134,7 @@ fn prompts_are_told_from_what_the_client_writes_in_the_users_name() {
         user("<task-notification>done</task-notification>"),
         user("[Request interrupted by user]"),
         note,
+        relayed,
         attachment(json!({"type": "queued_command", "prompt": "also this"})),
     ]);
     let expected = [
@@ -142,6 +145,7 @@ fn prompts_are_told_from_what_the_client_writes_in_the_users_name() {
         "Notification",
         "Reminder(\"interruption\")",
         "Reminder(\"note\")",
+        "Notification",
         "prompt also this",
     ];
     assert_eq!(outline(&conversation.entries), expected);
@@ -213,6 +217,11 @@ fn damaged_lines_are_counted_but_one_being_written_is_not() {
     let lines = format!("junk\n{}\n{{\"type\":\"us", user("one"));
     let conversation = Conversation::read(lines.as_bytes(), Tokenizer::Current).unwrap();
     assert_eq!((conversation.records, conversation.unreadable), (1, 1));
+    let run_together = format!("{0}\r{0}", user("one"));
+    assert_eq!(
+        Conversation::read(run_together.as_bytes(), Tokenizer::Current).unwrap().unreadable,
+        1
+    );
 }
 
 proptest! {
