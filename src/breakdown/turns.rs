@@ -1,0 +1,136 @@
+//! The session turn by turn. A turn is a prompt, or one response with the results of its calls.
+
+use ctxview_core::{Figure, Tokens};
+use ctxview_transcript::conversation::{Conversation, Item, Source};
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+
+use super::label::{self, Labels};
+use super::ledger::Line;
+use super::{Category, Piece};
+
+/// A turn whose calls and results take this much is marked.
+pub const TOOL_HEAVY: Tokens = Tokens(5_000);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+    /// What the client sent with no prompt: a notification, or a hook's output at the start.
+    Client,
+    Compaction,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Turn {
+    /// Counted from 1.
+    pub number: usize,
+    #[serde(serialize_with = "as_text")]
+    pub time: Option<Timestamp>,
+    pub role: Role,
+    pub preview: String,
+    pub tokens: Tokens,
+    /// What the window held after it.
+    #[serde(serialize_with = "as_count")]
+    pub total: Figure,
+    pub tool_heavy: bool,
+    /// False once a compaction has replaced it.
+    pub in_window: bool,
+    pub items: Vec<Piece>,
+}
+
+impl Role {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Client => "client",
+            Self::Compaction => "compaction",
+        }
+    }
+
+    /// The role of the turn that an item opens, given that of the turn before it.
+    fn opened_by(item: &Item, current: Option<Self>) -> Option<Self> {
+        match item {
+            Item::Prompt(_) | Item::Command(_) => Some(Self::User),
+            Item::Compaction(_) => Some(Self::Compaction),
+            Item::Request(_) => Some(Self::Assistant),
+            Item::Reply(_) | Item::Thinking(_) | Item::Call(_) => {
+                Some(Self::Assistant).filter(|&role| current != Some(role))
+            }
+            Item::Injected(Source::Notification, _) => Some(Self::Client),
+            _ => current.is_none().then_some(Self::Client),
+        }
+    }
+}
+
+/// The turns, and for each entry the number of its turn.
+pub fn of(conversation: &Conversation, lines: &[Line], labels: &Labels) -> (Vec<Turn>, Vec<usize>) {
+    let (mut turns, mut numbers) = (Vec::<Turn>::new(), Vec::with_capacity(lines.len()));
+    for (entry, line) in conversation.entries.iter().zip(lines) {
+        if let Some(role) = Role::opened_by(&entry.item, turns.last().map(|turn| turn.role)) {
+            let preview = match (&entry.item, turns.last()) {
+                (Item::Compaction(compaction), before) => {
+                    let how = if compaction.automatic { "Auto-compact" } else { "/compact" };
+                    before.map_or(how.to_owned(), |turn| format!("{how} at {}", turn.total))
+                }
+                _ => String::new(),
+            };
+            turns.push(Turn {
+                number: turns.len() + 1,
+                time: entry.time,
+                role,
+                preview,
+                tokens: Tokens::ZERO,
+                total: line.total,
+                tool_heavy: false,
+                in_window: false,
+                items: Vec::new(),
+            });
+        }
+        numbers.push(turns.len());
+        let Some(turn) = turns.last_mut() else { continue };
+        turn.tokens += line.added;
+        turn.total = line.total;
+        turn.in_window |= entry.in_window;
+        turn.items.extend(Category::of_item(&entry.item).map(|category| Piece {
+            category,
+            kind: label::kind(&entry.item),
+            label: labels.item(&entry.item),
+            tokens: line.added,
+            turn: None,
+        }));
+    }
+    turns.iter_mut().for_each(Turn::finish);
+    (turns, numbers)
+}
+
+impl Turn {
+    fn finish(&mut self) {
+        let among = |categories: &'static [Category]| {
+            self.items.iter().filter(move |item| categories.contains(&item.category))
+        };
+        let of_tools = among(&[Category::Calls, Category::Results]).map(|item| item.tokens);
+        self.tool_heavy = of_tools.sum::<Tokens>() >= TOOL_HEAVY;
+        let shown: Vec<_> = match self.role {
+            Role::Compaction => return,
+            // What was called says more about a turn's size than what was said.
+            Role::Assistant if among(&[Category::Calls]).next().is_some() => {
+                among(&[Category::Calls]).collect()
+            }
+            Role::Assistant => among(&[Category::Replies]).collect(),
+            Role::User | Role::Client => self.items.iter().take(1).collect(),
+        };
+        let labels: Vec<_> = shown.iter().map(|item| &*item.label).collect();
+        self.preview = label::quote(&labels.join("; "));
+    }
+}
+
+fn as_text<S: Serializer>(time: &Option<Timestamp>, out: S) -> Result<S::Ok, S::Error> {
+    time.map(|time| time.to_string()).serialize(out)
+}
+
+fn as_count<S: Serializer>(figure: &Figure, out: S) -> Result<S::Ok, S::Error> {
+    figure.tokens().serialize(out)
+}
