@@ -1,0 +1,50 @@
+//! The report for scripts.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use ctxview_core::Tokens;
+use serde::Serialize;
+
+use super::Report;
+use crate::breakdown::Breakdown;
+use crate::view::figures::Figures;
+use crate::view::text::is_unsafe;
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    figures: Figures,
+    free: Option<Tokens>,
+    session_id: Option<&'a str>,
+    model: Option<&'a str>,
+    transcript: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<Cow<'a, str>>,
+    unreadable_lines: usize,
+    #[serde(flatten)]
+    breakdown: &'a Breakdown,
+}
+
+pub fn text(report: &Report, transcript: &Path, page: Option<&Path>) -> serde_json::Result<String> {
+    let json = serde_json::to_string(&Json {
+        figures: Figures::of(&report.reading),
+        free: report.reading.fill().map(|fill| (fill.limit.threshold - fill.held).tokens()),
+        session_id: report.about.session_id.as_deref(),
+        model: report.about.model.as_deref(),
+        transcript: transcript.to_string_lossy(),
+        page: page.map(Path::to_string_lossy),
+        unreadable_lines: report.unreadable,
+        breakdown: &report.breakdown,
+    })?;
+    // JSON lets the eight-bit controls and the direction marks through, and terminals act on them.
+    let mut safe = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if is_unsafe(c) {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    Ok(safe + "\n")
+}

@@ -1,0 +1,177 @@
+//! The page of `ctxview context web`, in headless Chromium.
+#![cfg(unix)]
+
+mod chromium;
+mod session;
+
+use std::fs;
+use std::process::Command;
+
+use chromium::Chromium;
+use serde_json::{Value, json};
+use session::{SYSTEM_PROMPT, Session};
+
+const MARKUP: &str = r#"</pre></title></script>"><img src=x onerror=alert(1)><b id=injected>&amp;"#;
+
+fn open(session: &Session) -> Chromium {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("session.jsonl"), &session.jsonl).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ctxview"));
+    command.args([
+        "context",
+        "web",
+        "--transcript",
+        "session.jsonl",
+        "--out",
+        "page.html",
+        "--no-open",
+    ]);
+    let done =
+        command.env_clear().env("HOME", home.path()).current_dir(home.path()).output().unwrap();
+    assert!(done.status.success(), "{done:?}");
+    let mut browser = Chromium::start();
+    browser.open(&home.path().join("page.html"));
+    browser
+}
+
+fn short() -> Session {
+    let mut session = Session::with_preamble(SYSTEM_PROMPT, &[("Read", 400), ("Bash", 900)]);
+    session.prompt("Look at the orders").read("src/orders.rs", 900).say("They look fine.");
+    session
+}
+
+/// No request but for the page itself, no breach of its policy, and no error in its script.
+fn assert_quiet(browser: &mut Chromium) {
+    browser.value("new Promise(requestAnimationFrame)");
+    let requests = browser.seen("Network.requestWillBeSent");
+    let urls: Vec<_> =
+        requests.iter().map(|sent| sent["request"]["url"].as_str().unwrap()).collect();
+    assert!(matches!(urls[..], [url] if url.starts_with("file://")), "{urls:?}");
+    for event in ["Log.entryAdded", "Runtime.exceptionThrown", "Page.javascriptDialogOpening"] {
+        assert_eq!(browser.seen(event), [] as [&Value; 0]);
+    }
+}
+
+#[test]
+fn search_highlights_as_one_types_and_enter_steps_through_the_matches() {
+    let mut browser = open(&short());
+    let marks = "Array.from(document.querySelectorAll('mark'), mark => mark.textContent)";
+    browser.press("/");
+    browser.type_text("ORDER");
+    assert_eq!(browser.value(marks), json!(["Order", "order", "order"]));
+    browser.press("Enter");
+    assert_eq!(browser.value("$('#matches').value"), "2 of 3");
+    browser.type_text("'s");
+    assert_eq!(browser.value(marks), json!(["order's"]));
+    browser.type_text(".*(");
+    assert_eq!(browser.value("$('#matches').value"), "No match");
+    assert_eq!(browser.value("$('#prompt').textContent"), SYSTEM_PROMPT);
+    assert_quiet(&mut browser);
+}
+
+#[test]
+fn the_copy_button_puts_the_whole_prompt_on_the_clipboard() {
+    let mut browser = open(&short());
+    browser.focus("#search");
+    browser.type_text("order");
+    browser.focus("#copy");
+    browser.press("Enter");
+    assert_eq!(browser.value("navigator.clipboard.readText()"), SYSTEM_PROMPT);
+    assert_quiet(&mut browser);
+}
+
+#[test]
+fn a_tool_opens_from_the_keyboard_and_the_largest_is_first() {
+    let mut browser = open(&short());
+    let schema = "$('#tools details pre:last-child')";
+    assert_eq!(browser.value("$('#tools summary code').textContent"), "Bash");
+    assert_eq!(browser.value(&format!("{schema}.checkVisibility()")), false);
+    browser.focus("#tools summary");
+    browser.press("Enter");
+    assert_eq!(browser.value(&format!("{schema}.checkVisibility()")), true);
+    assert_eq!(browser.value(&format!("JSON.parse({schema}.textContent).type")), "object");
+    assert_quiet(&mut browser);
+}
+
+#[test]
+fn markup_in_a_prompt_a_tool_name_or_a_result_stays_text() {
+    let (tool, unused) = (format!("mcp__a__{MARKUP}"), format!("mcp__{MARKUP}__b"));
+    let mut session = Session::with_preamble(MARKUP, &[(&tool, 100), (&unused, 100)]);
+    session.prompt(MARKUP).call(&tool, json!({"query": MARKUP}), MARKUP);
+    session.prompt(&format!("<bash-stdout>{MARKUP}</bash-stdout>")).say(MARKUP);
+    let mut browser = open(&session);
+    browser.focus("#search");
+    browser.type_text("<img");
+    assert_eq!(browser.value("document.querySelectorAll('img, #injected').length"), 0);
+    assert_eq!(browser.value("document.scripts.length"), 1);
+    for place in ["title", "h1", "#prompt", "#tools", "#activity", "#rows", "#findings", "#readout"]
+    {
+        let text = browser.value(&format!("$('{place}').textContent"));
+        assert!(text.as_str().unwrap().contains(MARKUP), "{place}: {text}");
+    }
+    assert_quiet(&mut browser);
+}
+
+#[test]
+fn the_policy_stops_whatever_might_be_added_to_the_page() {
+    let mut browser = open(&short());
+    let breach = "new Promise(resolve => {
+        addEventListener('securitypolicyviolation', event => resolve(event.effectiveDirective))
+        new Image().src = 'data:,'
+    })";
+    assert_eq!(browser.value(breach), "img-src");
+    browser.value("new Promise(requestAnimationFrame)");
+    assert_eq!(browser.seen("Log.entryAdded").len(), 1);
+}
+
+#[test]
+fn a_long_session_is_paged_filtered_and_reached_from_the_chart() {
+    let session = Session::working_day(400, 3_000);
+    let mut browser = open(&session);
+    let first_row = "Number($('#rows td').textContent)";
+    assert_eq!(browser.value("$('#rows').rows.length"), 100);
+    assert_eq!(browser.value(first_row), session.turns);
+    browser.focus("#next");
+    browser.press("Enter");
+    assert_eq!(browser.value(first_row), session.turns - 100);
+
+    browser.focus("#filter");
+    browser.type_text("compaction");
+    let compactions = session.jsonl.matches("compact_boundary").count();
+    assert!(compactions > 0);
+    assert_eq!(browser.value("$('#rows').rows.length"), compactions);
+    assert_eq!(
+        browser.value("document.querySelectorAll('#chart .compaction').length"),
+        compactions
+    );
+
+    browser.focus("#chart");
+    ["Home", "ArrowRight", "Enter"].into_iter().for_each(|key| browser.press(key));
+    assert_eq!(browser.value("document.activeElement.cells[0].textContent"), "2");
+    assert_quiet(&mut browser);
+}
+
+#[test]
+fn the_page_fits_a_phone_and_follows_the_colour_scheme() {
+    let mut browser = open(&Session::working_day(150, 3_000));
+    browser.resize(340, 700);
+    assert_eq!(browser.value("document.documentElement.scrollWidth <= innerWidth"), true);
+    let is_dark = "getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128";
+    for (scheme, dark) in [("light", false), ("dark", true)] {
+        browser.prefer(scheme);
+        assert_eq!(browser.value(is_dark), dark);
+    }
+    browser.focus("#theme");
+    browser.press("Enter");
+    assert_eq!(browser.value(is_dark), false);
+}
+
+#[test]
+fn a_session_with_no_reply_and_no_preamble_still_makes_a_working_page() {
+    let mut session = Session::of_an_old_client(0);
+    session.record(json!({"type": "system", "subtype": "informational"}));
+    let mut browser = open(&session);
+    assert_eq!(browser.value("$('.grid').children.length"), 88);
+    assert_eq!(browser.value("$('#shown').value"), "No turns");
+    assert_quiet(&mut browser);
+}
