@@ -1,10 +1,170 @@
-// `/ctxview context|details|web`, `/ctx` and `/ctxw`.
+// `/ctxview context|details|web`, `/ctx` and `/ctxw`. The binary lays out every line.
 
-import type { On } from 'claude-code'
-import type { Word } from './host.ts'
+import type { Elements, On, RenderElement, RenderSurface } from 'claude-code'
+import { refresh } from './band.ts'
+import { run } from './binary.ts'
+import { type Host, messageOf, type Word } from './host.ts'
+import { place } from './output.ts'
+import { drawLine, type Line, plain } from './spans.ts'
 
-export const contextWords: Word[] = []
+type Row = { line: Line; body: Line[] }
+type Section = { title: string; header: Line | null; rows: Row[]; from_end: boolean }
 
-export function registerContext(_on: On): void {
-  // The details pane's hooks go here.
+type Pane = {
+  host: Host
+  sections: Section[]
+  /** The width that the sections were laid out for. */
+  columns: number
+  tab: number
+  query: string
+  page: number
+  /** The one row that shows its body. */
+  open?: Row
+}
+
+const PANE = 'ctxview-details'
+/** Lines in a page. The client lays all of them out again at each key. */
+const PAGE = 200
+/** What the client's margins take of the terminal's width. */
+const MARGINS = 6
+const FOLD_MARK = 2
+
+let pane: Pane | undefined
+
+export const contextWords: Word[] = [
+  {
+    word: 'context',
+    run: async (host, { columns }) => {
+      const lines = await ask<Line[]>(host, 'summary', columns - MARGINS)
+      // An older client cannot place a row, and the pane opens on the same grid.
+      if (!(await place(host, [[], ...lines]))) await openDetails(host, columns - MARGINS)
+    },
+  },
+  {
+    word: 'details',
+    shortcut: { name: 'ctx', description: 'Browse the system prompt, the tools and the turns' },
+    run: (host, { columns }) => openDetails(host, columns - MARGINS),
+  },
+  {
+    word: 'web',
+    shortcut: { name: 'ctxw', description: 'Open a report of the context window in the browser' },
+    run: async (host, { columns }) => {
+      for (const line of await ask<Line[]>(host, 'web', columns)) host.say(plain(line))
+    },
+  },
+]
+
+async function ask<T>(host: Host, view: string, columns: number): Promise<T> {
+  await refresh(host)
+  return JSON.parse(await run(host, ['context', view, '--spans', String(Math.max(columns, 0))]))
+}
+
+async function openDetails(host: Host, columns: number): Promise<void> {
+  const sections = await ask<Section[]>(host, 'details', columns - FOLD_MARK)
+  pane = { host, sections, columns, tab: 0, query: '', page: 0 }
+  const { isPlaced } = await host.openPane({
+    id: PANE,
+    title: 'Context',
+    focus: true,
+    closeOnEscape: true,
+    rows: 40,
+    columns: 110,
+  })
+  if (!isPlaced) host.say('No pane can open here. Run `ctxview context details` in a terminal.')
+  host.redraw()
+}
+
+/** Only the first drawing tells how wide the pane is. */
+async function reflow(shown: Pane, columns: number): Promise<void> {
+  shown.columns = columns
+  try {
+    const sections = await ask<Section[]>(shown.host, 'details', columns - FOLD_MARK)
+    if (shown.columns === columns) change(shown, { sections })
+  } catch (error) {
+    shown.host.debug(messageOf(error))
+  }
+}
+
+function change(shown: Pane, fields: Partial<Pane>): void {
+  Object.assign(shown, fields)
+  shown.host.redraw()
+}
+
+/** The rows that hold the query, the ones that matter most first. */
+function listed({ rows, from_end }: Section, query: string): Row[] {
+  const wanted = query.trim().toLowerCase()
+  const holds = (line: Line) => plain(line).toLowerCase().includes(wanted)
+  const found = rows.filter(({ line, body }) => holds(line) || body.some(holds))
+  return from_end ? found.reverse() : found
+}
+
+function draw(kit: Elements[RenderSurface], shown: Pane): RenderElement {
+  const { Box, Button, Text } = kit
+  const section = shown.sections[shown.tab]
+  const rows = section ? listed(section, shown.query) : []
+  const items = rows.flatMap(row => (row === shown.open ? [row, ...row.body] : [row]))
+  const pages = Math.ceil(items.length / PAGE)
+  const page = Math.max(Math.min(shown.page, pages - 1), 0)
+  const bar = (children: RenderElement[]) => Box({ columnGap: 2, flexWrap: 'wrap', children })
+  const key = (hotkey: string, label: string, fields: Partial<Pane>, dimColor = false) =>
+    Button({
+      key: hotkey,
+      hotkey,
+      label,
+      plain: true,
+      dimColor,
+      onPress: () => change(shown, fields),
+    })
+
+  const find = (query: string) => change(shown, { query, page: 0 })
+  const search = (Input: Elements['terminal']['Input']) =>
+    Input({
+      key: 'search',
+      label: 'Search',
+      // Enter empties the field, and the query stands until the next Enter.
+      placeholder: shown.query || 'tab moves here and on, arrows scroll, esc closes',
+      value: shown.query,
+      submitLabel: 'search',
+      onInput: find,
+      onSubmit: find,
+    })
+  const tabs = shown.sections.map((each, tab) => {
+    const found = shown.query ? ` (${listed(each, shown.query).length})` : ''
+    return key(String(tab + 1), each.title + found, { tab, page: 0 }, tab !== shown.tab)
+  })
+  const pager = [
+    Text({ dimColor: true, children: `Page ${page + 1} of ${pages}` }),
+    key('n', 'next', { page: (page + 1) % pages }),
+    key('p', 'previous', { page: (page + pages - 1) % pages }),
+  ]
+  const drawItem = (item: Row | Line): RenderElement => {
+    if (!('body' in item)) return drawLine(kit, item)
+    if (item.body.length === 0) return drawLine(kit, item.line)
+    const isOpen = item === shown.open
+    const mark = Button({
+      key: `row-${rows.indexOf(item)}`,
+      label: isOpen ? '-' : '+',
+      plain: true,
+      onPress: () => change(shown, { open: isOpen ? undefined : item }),
+    })
+    return Box({ columnGap: 1, children: [mark, drawLine(kit, item.line)] })
+  }
+  const margin = { text: rows.some(({ body }) => body.length > 0) ? '  ' : '' }
+  const children = [
+    ...('Input' in kit ? [search(kit.Input)] : []),
+    bar(tabs),
+    pages > 1 ? bar(pager) : drawLine(kit, []),
+    ...(section?.header ? [drawLine(kit, [margin, ...section.header])] : []),
+    ...items.slice(page * PAGE, (page + 1) * PAGE).map(drawItem),
+    ...(rows.length === 0 ? [Text({ dimColor: true, children: 'No match in this section.' })] : []),
+  ]
+  return Box({ flexDirection: 'column', children })
+}
+
+export function registerContext(on: On): void {
+  on('ui.render', { component: 'Pane', requestId: PANE }, ($, e, next) => {
+    if (pane === undefined) return next(e)
+    if (pane.columns !== e.props.bodyColumns) void reflow(pane, e.props.bodyColumns)
+    return draw($.ui.resolve(e), pane)
+  })
 }

@@ -1,1 +1,105 @@
-//! context
+//! `ctxview context` on the real client's transcripts, and its slash commands.
+
+use serde_json::{Value, json};
+
+use crate::rig::*;
+
+fn report(rig: &Rig) -> Value {
+    serde_json::from_str(&rig.ctxview(&["context", "--format", "json"])).unwrap()
+}
+
+fn each<'a>(report: &'a Value, list: &str, key: &str) -> Vec<&'a Value> {
+    report[list].as_array().unwrap().iter().map(|item| &item[key]).collect()
+}
+
+fn total(report: &Value) -> u64 {
+    each(report, "categories", "tokens").iter().filter_map(|tokens| tokens.as_u64()).sum()
+}
+
+#[test]
+fn a_real_session_lists_its_system_prompt_tools_and_memory() {
+    for client in [Client::Current, Client::OldestWithMod] {
+        let rig = Rig::with_client(client);
+        rig.write("CLAUDE.md", "Prices are whole cents.\n");
+        let calls = ["seq 2000", "echo two"].map(|command| ("Bash", json!({"command": command})));
+        rig.script([tools(calls, 24_000), say("Done.", 29_500)]);
+        rig.headless(&["go", "--append-system-prompt", "The shop closes at nine."]);
+
+        let report = report(&rig);
+        assert_eq!((&report["held"], total(&report)), (&json!(29_500), 29_500));
+        assert!(report["system_prompt"].as_str().unwrap().contains("The shop closes at nine."));
+        let tools = report["tools"].as_array().unwrap();
+        let bash = tools.iter().find(|tool| tool["name"] == "Bash").unwrap();
+        assert_eq!(bash["calls"], 2);
+        assert!(bash["input_schema"]["properties"]["command"].is_object());
+        assert!(each(&report, "categories", "name").contains(&&json!("Memory files")));
+        assert_eq!(report["largest"][0]["label"], "Bash seq 2000");
+        assert_eq!(each(&report, "turns", "role"), ["user", "assistant", "assistant"]);
+    }
+}
+
+#[test]
+fn the_slash_commands_draw_without_a_request_and_leave_nothing_in_the_next() {
+    for client in [Client::Current, Client::OldestWithMod] {
+        let mut rig = Rig::with_client(client).plugin();
+        rig.script([bash("seq 2000", 24_000), say("Done.", 29_500)]);
+        rig.start(&[]);
+        rig.resize(160, 70);
+        rig.turn("go");
+
+        rig.submit("/ctxview context");
+        let screen = rig.wait_for("Largest items");
+        assert!(screen.contains("· · · · · · · · · · ·    go"));
+        if screen.contains("Search:") {
+            rig.press(key::ESCAPE);
+            rig.wait_gone("Search:");
+        }
+        rig.submit("/ctx");
+        rig.wait_for("Search:");
+        rig.press("5");
+        let screen = rig.wait_for("tool-heavy");
+        assert!(screen.line_with("◆   29.5k").unwrap().contains("Bash seq 2000"));
+        rig.press(key::TAB);
+        rig.wait_for("⏎ search");
+        rig.press("seq 2000");
+        rig.wait_for("Turns (1)");
+        rig.press(key::ESCAPE);
+        rig.wait_gone("Search:");
+        rig.submit("/ctxw");
+        rig.wait_for("No browser opened");
+        assert_eq!(rig.requests().len(), 2);
+
+        rig.script([say("Again.", 30_000)]);
+        rig.turn("more");
+        let sent = rig.last_request().text();
+        for shown in ["Largest items", "tool-heavy", "No browser", "until auto-compact", "× ×"] {
+            assert!(!sent.contains(shown), "{shown} reached the model");
+        }
+    }
+}
+
+#[test]
+fn the_details_screen_opens_a_tool_searches_and_quits() {
+    let mut rig = Rig::new();
+    rig.script([bash("seq 2000", 24_000), say("Done.", 29_500)]);
+    rig.headless(&["go", "--append-system-prompt", "The shop closes at nine."]);
+    let mut details = rig.command("/bin/sh");
+    details.args(["-c", "ctxview context details; echo left with $?; read line"]);
+    rig.open(&details);
+
+    assert!(rig.wait_for("29.5k/1m tokens").contains("q quit"));
+    rig.press("/CLOSES at\r");
+    assert!(rig.wait_for("match 1 of 1").contains("The shop closes at nine."));
+    rig.press(&format!("5{}\r", key::UP));
+    rig.wait_until("the turn's result", |screen| {
+        screen.line_with("result").is_some_and(|line| line.contains("Bash seq 2000"))
+    });
+    rig.press("/\"run_in_background\"\r");
+    assert!(rig.wait_for("/\"run_in_background\"   n N").contains("\"run_in_background\": {"));
+    rig.resize(30, 6);
+    rig.wait_until("rows cut to the new width", |screen| {
+        screen.contains(" 1  2  3 Tools  4  5") && screen.contains("…")
+    });
+    rig.press("Ggq");
+    rig.wait_for("left with 0");
+}
