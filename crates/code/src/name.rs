@@ -34,7 +34,7 @@ impl FromStr for Name {
         let text = text.trim();
         let is_operator = |(at, word): &(usize, &str)| {
             let symbol = text[at + word.len()..].chars().next();
-            symbol.is_some_and(|c| !is_in_name(c) && !".:".contains(c))
+            symbol.is_some_and(|c| !c.is_alphanumeric() && !"_.:".contains(c))
                 && !text[..*at].ends_with(is_in_name)
         };
         let operator = text.match_indices("operator").find(is_operator).map(|(at, _)| at);
