@@ -37,26 +37,34 @@ pub fn all(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
-/// The names in a stretch of C that are outside its comments and strings.
-pub fn in_c_code(text: &str) -> impl Iterator<Item = Span> {
+/// The words, literals and single marks of a text in C's syntax, without its comments.
+pub fn c_tokens(text: &str) -> impl Iterator<Item = Span> {
     let (bytes, mut at) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         loop {
             let (start, rest) = (at, &bytes[at..]);
-            let up_to =
-                |end: &[u8]| memchr::memmem::find(&rest[2..], end).map(|at| at + 2 + end.len());
-            at += match rest {
-                [] => return None,
-                [b'/', b'*', ..] => up_to(b"*/").unwrap_or(rest.len()),
-                [b'/', b'/', ..] => up_to(b"\n").unwrap_or(rest.len()),
-                [b'"' | b'\'', ..] => quoted_length(rest),
-                _ => word_length(rest).max(1),
+            let up_to = |end: &[u8]| {
+                memchr::memmem::find(&rest[2..], end).map_or(rest.len(), |at| at + 2 + end.len())
             };
-            if is_in_word(rest[0]) && !rest[0].is_ascii_digit() {
+            let (length, is_token) = match rest {
+                [] => return None,
+                [b'/', b'*', ..] => (up_to(b"*/"), false),
+                [b'/', b'/', ..] => (up_to(b"\n"), false),
+                [b'"' | b'\'', ..] => (quoted_length(rest), true),
+                [first, ..] => (word_length(rest).max(1), !first.is_ascii_whitespace()),
+            };
+            at += length;
+            if is_token {
                 return Some(Span::new(start, at));
             }
         }
     })
+}
+
+/// The names in a stretch of C that are outside its comments and strings.
+pub fn in_c_code(text: &str) -> impl Iterator<Item = Span> {
+    let is_name = |first: u8| is_in_word(first) && !first.is_ascii_digit();
+    c_tokens(text).filter(move |token| is_name(text.as_bytes()[token.range().start]))
 }
 
 /// The length of the literal that `bytes` start with. One that is left open ends with its line.

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{Grammar, Language};
+use super::{Grammar, Language, preprocessor};
 use crate::syntax::{Found, Kind, Role, Site, Span};
 use crate::words;
 
@@ -22,7 +22,7 @@ pub static C: Language = Language {
     names: &["primitive_type"],
     imports: &["using_declaration"],
     hidden_names,
-    noise,
+    noise: preprocessor::noise,
     has_implicit_receiver: true,
     ..Language::PLAIN
 };
@@ -97,6 +97,11 @@ fn declarator(site: Site) -> Option<Found> {
     let specifier = statement.child("type");
     let members = specifier.and_then(|specifier| specifier.child_by_field_name("body"));
     let is_special = specifier.is_none() && !site.of(name).starts_with("operator");
+    // Statements that were taken for functions: `else if (…) {` after an error, `for_each(…) {`.
+    let is_keyword = ["if", "for", "while", "switch"].contains(&site.of(name));
+    if is_keyword || is_special && is_local(statement) {
+        return None;
+    }
     let kind = match statement.kind() {
         "type_definition" => match specifier.filter(|_| members.is_some() && name == site.node()) {
             Some(specifier) if specifier.kind() == "enum_specifier" => Kind::Enum,
@@ -104,8 +109,9 @@ fn declarator(site: Site) -> Option<Found> {
             Some(_) => Kind::Struct,
             None => Kind::Type,
         },
-        _ if is_function && is_special && words::is_shouted(site.of(name)) => {
+        _ if is_function && is_special && is_macro_call(statement, written) => {
             // A macro: `TEST(Suite, Case) {…}` holds code, and `REGISTER(x);` declares no `REGISTER`.
+
             let arguments = site.child("parameters").filter(|_| is_definition)?;
             let last =
                 arguments.named_child(arguments.named_child_count().checked_sub(1)? as u32)?;
@@ -133,6 +139,16 @@ fn declarator(site: Site) -> Option<Found> {
     let found = if is_promise && kind != Kind::Type { found.prototype() } else { found };
     let whole = statement.within(&["template_declaration", "linkage_specification"]);
     Some(with_scope(found.spanning(whole), written))
+}
+
+/// Whether a function with no type is in capitals, and is no constructor of a class like `DB`.
+fn is_macro_call(statement: Site, name: Node) -> bool {
+    let written = statement.of(name);
+    let class =
+        statement.within(&["template_declaration", "field_declaration_list"]).up().child("name");
+    name.kind() == "identifier"
+        && words::is_shouted(written)
+        && class.is_none_or(|class| statement.of(class) != written)
 }
 
 /// The name inside a declarator, and whether it is a function's and not a pointer's to one.
@@ -171,9 +187,4 @@ fn hidden_names(site: Site) -> Vec<Span> {
         return Vec::new();
     }
     words::in_c_code(site.text()).map(|word| word.moved(site.span().start)).collect()
-}
-
-/// Macros that stand where the grammar allows no name.
-fn noise(_text: &str) -> Vec<Span> {
-    Vec::new()
 }

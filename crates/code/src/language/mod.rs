@@ -7,6 +7,7 @@ mod c;
 mod go;
 mod java;
 mod javascript;
+mod preprocessor;
 mod python;
 mod rust;
 

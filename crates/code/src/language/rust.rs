@@ -16,6 +16,7 @@ pub static RUST: Language = Language {
     imports: &["use_declaration", "extern_crate_declaration"],
     embedded,
     hidden_names,
+    noise,
     ..Language::PLAIN
 };
 
@@ -81,15 +82,27 @@ fn role_among_tokens(site: Site) -> Role {
     if opens && !site.text_before().ends_with("fn ") { Role::Call } else { Role::Mention }
 }
 
-/// The braces of a macro that stands where an item could, as in `cfg_if!` or `pin_project!`.
+/// The arguments of a macro that stands among items, or braces within them, as in `cfg_if!`.
 fn embedded(site: Site) -> Option<Span> {
-    if site.kind() != "token_tree" || !site.text().starts_with('{') {
-        return None;
-    }
-    let call = site.ancestors().take(2).find(|outer| outer.kind() == "macro_invocation")?;
-    let among_items = matches!(call.place().0, "source_file" | "declaration_list");
+    let call = match (site.kind(), site.place().0) {
+        ("token_tree", "token_tree") if site.text().starts_with('{') => site.up().up(),
+        ("token_tree", _) => site.up(),
+        _ => return None,
+    };
+    let among_items = matches!(
+        call.within(&["expression_statement"]).place().0,
+        "source_file" | "declaration_list"
+    );
     let Span { start, end } = site.span();
-    (among_items && site.text().ends_with('}')).then(|| Span { start: start + 1, end: end - 1 })
+    (call.kind() == "macro_invocation" && among_items && site.text().ends_with([')', '}']))
+        .then(|| Span { start: start + 1, end: end - 1 })
+}
+
+/// The empty brackets of `impl<> Type`, which the grammar does not know.
+fn noise(text: &str) -> Vec<Span> {
+    text.match_indices("impl<>")
+        .map(|(at, word)| Span::new(at + "impl".len(), at + word.len()))
+        .collect()
 }
 
 /// The variables that a format string takes by name: `{count}` and `{count:?}`.

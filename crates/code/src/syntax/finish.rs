@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::walk::raw_prefix;
-use super::{Declaration, Found, Kind, Reference, Span, Syntax};
+use super::{Declaration, Found, Kind, Reference, Role, Span, Syntax};
 
 /// Declarations nested deeper than this count as part of the one around them.
 const DEEPEST: usize = 32;
@@ -17,6 +17,8 @@ pub(super) struct Finds {
     /// Every comment and attribute, in the order of the text.
     pub asides: Vec<Span>,
     pub errors: Vec<Span>,
+    /// The offset of each bracket that is a token.
+    pub brackets: Vec<u32>,
 }
 
 impl Finds {
@@ -24,11 +26,19 @@ impl Finds {
         self.errors.iter().map(|error| error.range().len() + 1).sum()
     }
 
-    pub fn finish(mut self, text: &str) -> Syntax {
+    /// Records a name that no grammar has seen, and so is judged by the text `after` it.
+    pub fn add_unparsed_name(&mut self, name: Span, after: &str) {
+        let role = if after.starts_with('(') { Role::Call } else { Role::Mention };
+        self.references.push(Reference::new(name.start, role));
+    }
+
+    /// `source` is `text` as it was parsed, with parts blanked out.
+    pub fn finish(mut self, text: &str, source: &str) -> Syntax {
         let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let line_of = |offset: u32| breaks.partition_point(|at| *at < offset as usize) as u32 + 1;
 
-        let placed = self.declarations.iter().filter_map(|found| self.place(found, text, line_of));
+        let placed =
+            self.declarations.iter().filter_map(|found| self.place(found, text, source, line_of));
         let declarations = nest(placed.collect());
 
         // An `impl` uses its type's name; every other declaration brings its own.
@@ -58,6 +68,7 @@ impl Finds {
         &self,
         found: &Found,
         text: &str,
+        source: &str,
         line_of: impl Fn(u32) -> u32,
     ) -> Option<Declaration> {
         let written = text.get(found.name.range()).filter(|name| !name.trim().is_empty())?;
@@ -66,8 +77,11 @@ impl Finds {
             end: found.name.start + written.trim_end().len() as u32,
         };
         let end = self.end_of_code(found.extent, text)?.max(name.end);
-        let span = Span { start: found.lead.min(name.start), end };
-        let start = found.extent.start;
+        // What was blanked out at the start of its line, such as `EXPORT`, is part of it.
+        let blank = source.get(..found.extent.range().start)?.trim_end_matches([' ', '\t']).len();
+        let start = found.extent.start
+            - text.get(blank..found.extent.range().start)?.trim_start().len() as u32;
+        let span = Span { start: found.lead.min(name.start).min(start), end };
         let head = Span { start, end: found.head_end.unwrap_or(end).min(end).max(start) };
         let is_text = |span: &Span| text.get(span.range()).is_some();
         [name, span, head].iter().all(is_text).then(|| Declaration {

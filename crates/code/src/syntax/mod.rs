@@ -1,15 +1,17 @@
 //! What one file declares and refers to, as offsets into its text.
 
 mod finish;
+mod mend;
+mod parse;
 mod site;
 mod store;
 mod walk;
 
 use std::ops::Range;
 
+pub use parse::Unparsed;
 use serde::{Deserialize, Serialize};
 pub(crate) use site::{Found, Site};
-pub use walk::Unparsed;
 
 /// All that a question needs of a parsed file. It holds none of the file's text.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -26,6 +26,7 @@ pub(crate) struct Site<'a> {
 
 impl<'a> Site<'a> {
     /// How far any search goes from a node, so that a deep tree takes no more than linear time.
+    /// Nothing deeper than this is a declaration.
     pub const FARTHEST: usize = 200;
 
     pub fn node(self) -> Node<'a> {

@@ -1,74 +1,29 @@
-//! Parses a text, and walks its tree without recursion, asking the language about each node.
+//! Walks a text's tree without recursion, asking the language about each node.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::Instant;
 
 use tree_sitter::{ParseOptions, Parser, Tree};
 
 use super::finish::Finds;
 use super::site::Step;
-use super::{Reference, Role, Site, Span, Syntax};
-use crate::language::Language;
-use crate::words;
-
-/// Why a file has no syntax.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum Unparsed {
-    #[error("not in a supported language")]
-    Unsupported,
-    #[error("too large to parse")]
-    TooLarge,
-    #[error("too slow to parse")]
-    OutOfTime,
-}
+use super::{Reference, Role, Site, Span, Unparsed};
+use crate::language::{Grammar, Language};
 
 /// How deep code may be embedded in code, as macros are in macros.
 const DEEPEST_EMBEDDING: usize = 4;
 
-impl Syntax {
-    /// Whatever parses of `text`, in the language of `path`. It gives up at `deadline`.
-    pub fn parse(path: &Path, text: &str, deadline: Option<Instant>) -> Result<Self, Unparsed> {
-        let language = Language::of(path).ok_or(Unparsed::Unsupported)?;
-        if text.len() > Reference::LAST_OFFSET {
-            return Err(Unparsed::TooLarge);
-        }
-        let noise = (language.noise)(text);
-        let blanked = blank(text, &noise);
-        let source = blanked.as_deref().unwrap_or(text);
-
-        let mut best: Option<Finds> = None;
-        for grammar in language.grammars_for(path) {
-            let mut walk =
-                Walk { language, parser: Parser::new(), deadline, finds: Finds::default() };
-            walk.parser.set_language(&(grammar.load)()).map_err(|_| Unparsed::Unsupported)?;
-            let tree = walk.tree_of(source)?;
-            walk.visit_all(&tree, source, 0, 0)?;
-            let is_clean = walk.finds.errors.is_empty();
-            best = best.into_iter().chain([walk.finds]).min_by_key(Finds::unparsed_bytes);
-            if is_clean {
-                break;
-            }
-        }
-        let mut finds = best.ok_or(Unparsed::Unsupported)?;
-        for span in noise {
-            let names = words::in_c_code(&text[span.range()]);
-            finds
-                .references
-                .extend(names.map(|name| Reference::new(span.start + name.start, Role::Mention)));
-        }
-        Ok(finds.finish(text))
-    }
-}
-
-/// `text` with spaces for `spans`, and its line breaks and offsets as they were.
-fn blank(text: &str, spans: &[Span]) -> Option<String> {
-    spans.first()?;
-    let mut bytes = text.as_bytes().to_vec();
-    for span in spans {
-        bytes[span.range()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    }
-    String::from_utf8(bytes).ok()
+pub(super) fn finds(
+    language: &'static Language,
+    grammar: &Grammar,
+    source: &str,
+    deadline: Option<Instant>,
+) -> Result<Finds, Unparsed> {
+    let mut walk = Walk { language, parser: Parser::new(), deadline, finds: Finds::default() };
+    walk.parser.set_language(&(grammar.load)()).map_err(|_| Unparsed::Unsupported)?;
+    let tree = walk.tree_of(source)?;
+    walk.visit_all(&tree, source, 0, 0)?;
+    Ok(walk.finds)
 }
 
 struct Walk {
@@ -158,13 +113,16 @@ impl Walk {
             );
         }
         if !node.is_named() {
+            let is_bracket = matches!(site.kind(), "(" | ")" | "[" | "]" | "{" | "}" | "${")
+                && !node.is_missing();
+            self.finds.brackets.extend(is_bracket.then(|| base + site.span().end - 1));
             return Ok(!is_leaf);
         }
-        self.finds.declarations.extend((language.declare)(site).map(|found| found.moved(base)));
+        if site.above.len() <= Site::FARTHEST {
+            self.finds.declarations.extend((language.declare)(site).map(|found| found.moved(base)));
+        }
         for name in (language.hidden_names)(site) {
-            let is_called = site.source[name.range().end..].starts_with('(');
-            let role = if is_called { Role::Call } else { Role::Mention };
-            self.finds.references.push(Reference::new(base + name.start, role));
+            self.finds.add_unparsed_name(name.moved(base), &site.source[name.range().end..]);
         }
         if let Some(inner) = (language.embedded)(site).filter(|_| depth < DEEPEST_EMBEDDING) {
             let source = &site.source[inner.range()];
