@@ -90,7 +90,6 @@ fn ask(args: &Args, budget: Option<Tokens>, env: &Env) -> Result<Outcome> {
             Box::new(Calls::of(name, ctxview_code::calls(project, name)))
         }),
         Question::Hierarchy { name } => about(name, "type named", &|project, name| {
-            project.hold_texts();
             Box::new(Hierarchies::of(name, ctxview_code::hierarchy(project, name)))
         }),
         Question::Changes { revision } => {

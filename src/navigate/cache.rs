@@ -1,15 +1,16 @@
-//! Keeps the syntax of files between runs, so that a repeated question parses nothing.
+//! Keeps what was worked out from files between runs, so that a repeated question parses nothing.
 //!
 //! An entry is good only for the exact text that it was made from. Times and sizes are never
 //! consulted, so no edit can go unnoticed. Entries are spread over a few files by their path: a
 //! rare name loads few of them, and an edit rewrites one.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{fs, io};
 
-use ctxview_code::Syntax;
+use ctxview_code::Sealed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::env::{Env, unix_ms};
@@ -17,8 +18,11 @@ use crate::state::{Durability, StateDir, file_name, fingerprint, write_file};
 
 const SHARDS: u64 = 128;
 
-pub struct Cache {
+pub struct Cache<T> {
     folder: PathBuf,
+    /// What the names of its files start with.
+    name: &'static str,
+    entry: PhantomData<T>,
     build: u64,
     shards: Vec<Shard>,
 }
@@ -35,24 +39,32 @@ struct Stored {
     entries: FxHashMap<u64, Range<usize>>,
 }
 
-impl Cache {
-    pub fn of(env: &Env, root: &Path) -> Self {
-        let name = format!("code-{}", file_name(&root.to_string_lossy()));
+impl<T: Sealed> Cache<T> {
+    pub fn of(env: &Env, root: &Path, name: &'static str) -> Self {
+        let folder =
+            StateDir::of(env).cache().join(format!("code-{}", file_name(&root.to_string_lossy())));
         let shards = (0..SHARDS).map(|_| Shard::default()).collect();
-        Self { folder: StateDir::of(env).cache().join(name), build: build_stamp(), shards }
+        Self { folder, name, entry: PhantomData, build: build_stamp(), shards }
     }
 
-    pub fn get(&self, in_project: &str, text: &str) -> Option<Syntax> {
+    /// The entry for a file with this text, which is made if there is none.
+    pub fn get_or<E>(
+        &self,
+        in_project: &str,
+        text: &str,
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
         let key = key(in_project);
-        let stored = self.stored(key % SHARDS);
-        let unseal = |bytes: &[u8]| Syntax::unseal(bytes, text, self.build);
+        let (shard, stored) = (key % SHARDS, self.stored(key % SHARDS));
+        let unseal = |bytes: &[u8]| T::unseal(bytes, text, self.build);
         let old = stored.entries.get(&key).and_then(|range| unseal(&stored.bytes[range.clone()]));
-        old.or_else(|| unseal(self.fresh(key % SHARDS).get(&key)?))
-    }
-
-    pub fn put(&self, in_project: &str, text: &str, syntax: &Syntax) {
-        let (key, sealed) = (key(in_project), syntax.seal(text, self.build));
-        self.fresh(key % SHARDS).insert(key, sealed);
+        if let Some(known) = old.or_else(|| unseal(self.fresh(shard).get(&key)?)) {
+            return Ok(known);
+        }
+        let made = make()?;
+        let sealed = made.seal(text, self.build);
+        self.fresh(shard).insert(key, sealed);
+        Ok(made)
     }
 
     /// Writes the shards that have new entries. Given every path of the project, it leaves out the
@@ -82,7 +94,7 @@ impl Cache {
     }
 
     fn path(&self, shard: u64) -> PathBuf {
-        self.folder.join(format!("{shard:02x}"))
+        self.folder.join(format!("{}-{shard:02x}", self.name))
     }
 
     fn stored(&self, shard: u64) -> &Stored {

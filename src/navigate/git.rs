@@ -33,15 +33,13 @@ pub struct Git<'a> {
 impl Git<'_> {
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
-        // Without optional locks, git leaves the index alone, and so is in the way of no other git.
-        command.args(["--no-optional-locks", "--literal-pathspecs"]).args(args);
-        command.current_dir(self.folder).stdin(Stdio::null());
+        command.args(args).current_dir(self.folder).stdin(Stdio::null());
         command
     }
 
     /// What git printed, or its first line of complaint.
-    fn output(&self, args: &[&str], paths: &[PathBuf]) -> Result<Result<String, String>> {
-        let done = self.command(args).args(paths).output();
+    fn output(&self, args: &[&str]) -> Result<Result<String, String>> {
+        let done = self.command(args).output();
         let done = done.context(
             "cannot run git, which `code changes` needs; install it, or put it on the PATH",
         )?;
@@ -54,24 +52,21 @@ impl Git<'_> {
         })
     }
 
-    /// The files under `paths` that differ between `revision` and the worktree, untracked ones
+    /// The files that differ between `revision` and the worktree, untracked ones
     /// included, or between the ends of a range. `None` is the last commit, if there is one.
-    pub fn differences(
-        &self,
-        revision: Option<&str>,
-        paths: &[PathBuf],
-    ) -> Result<Vec<Difference>> {
-        if let Err(complaint) = self.output(&["rev-parse", "--git-dir"], &[])? {
+    pub fn differences(&self, revision: Option<&str>) -> Result<Vec<Difference>> {
+        if let Err(complaint) = self.output(&["rev-parse", "--git-dir"])? {
             bail!(
                 "{} is not in a git repository that can be read, so there is nothing to compare with ({complaint})",
                 self.folder.display()
             );
         }
         let is_unborn =
-            revision.is_none() && self.output(&["rev-parse", "--verify", "HEAD"], &[])?.is_err();
+            revision.is_none() && self.output(&["rev-parse", "--verify", "HEAD"])?.is_err();
         let revision = revision.unwrap_or("HEAD");
+        // `REV:PATH` would put any file, a secret store too, in the place of a source file.
         ensure!(
-            !revision.is_empty() && !revision.starts_with('-'),
+            !revision.is_empty() && !revision.starts_with('-') && !revision.contains(':'),
             "`{revision}` is not a revision; name a commit, a branch or A..B"
         );
 
@@ -87,7 +82,7 @@ impl Git<'_> {
                 revision,
                 "--",
             ];
-            match self.output(&args, paths)? {
+            match self.output(&args)? {
                 Ok(listing) => differences = self.read_listing(&listing),
                 Err(complaint) => bail!(
                     "git cannot compare with `{revision}`; name a commit, a branch or A..B ({complaint})"
@@ -96,10 +91,8 @@ impl Git<'_> {
         }
         if !is_range(revision) {
             let which = if is_unborn { "--cached" } else { "--others" };
-            let listing = self.output(
-                &["ls-files", "-z", which, "--others", "--exclude-standard", "--"],
-                paths,
-            )?;
+            let listing =
+                self.output(&["ls-files", "-z", which, "--others", "--exclude-standard"])?;
             for path in listing.map_err(anyhow::Error::msg)?.split_terminator('\0') {
                 let path = self.folder.join(path);
                 differences.push(Difference {

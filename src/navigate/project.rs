@@ -1,14 +1,14 @@
 //! The source files of a project, read afresh for every question.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use ctxview_code::{Codebase, Language, SourceFile, Syntax, Unparsed, is_test};
+use ctxview_code::{Codebase, Language, SourceFile, Syntax, Unparsed, Vocabulary, is_test};
 use rayon::prelude::*;
 
 use super::cache::Cache;
@@ -19,8 +19,6 @@ use crate::state::log;
 
 /// Several times what the largest file that may be read takes.
 const LONGEST_PARSE: Duration = Duration::from_secs(15);
-/// The most text that is held between the scans of one question.
-const MOST_HELD: usize = 256 << 20;
 
 pub struct Project {
     origins: Origins,
@@ -29,9 +27,10 @@ pub struct Project {
     files: Vec<File>,
     /// Whether the walk found every file under `starts`.
     pub is_complete: bool,
-    cache: Cache,
+    syntaxes: Cache<Syntax>,
+    vocabularies: Cache<Vocabulary>,
     deadlines: Option<Deadlines>,
-    room_to_hold: AtomicUsize,
+
     /// The files that a scan wanted or could not look into, with what is wrong with each.
     skipped: Mutex<BTreeMap<String, String>>,
 }
@@ -40,7 +39,7 @@ struct File {
     path: PathBuf,
     in_project: String,
     language: &'static Language,
-    held: OnceLock<String>,
+    vocabulary: OnceLock<Vocabulary>,
 }
 
 /// When each part of the work stops, for a scan that may be partial but must not be late.
@@ -68,6 +67,7 @@ impl Project {
 
         let (mut paths, mut is_complete) =
             source_files(&origins.root, &starts, deadlines.map(|by| by.walking));
+        paths.retain(|path| guard.rules().on_reading(path).is_none());
         if let Some(most) = deadlines.map(|by| by.most_files).filter(|most| paths.len() > *most) {
             paths.sort_by_cached_key(|path| path.components().count());
             paths.truncate(most);
@@ -75,21 +75,17 @@ impl Project {
         }
         let described = |path: PathBuf| {
             let (language, in_project) = (Language::of(&path)?, origins.in_project(&path));
-            Some(File { path, in_project, language, held: OnceLock::new() })
+            Some(File { path, in_project, language, vocabulary: OnceLock::new() })
         };
         let mut files: Vec<File> = paths.into_iter().filter_map(described).collect();
         files.sort_unstable_by(|a, b| a.in_project.cmp(&b.in_project));
         files.dedup_by(|a, b| a.path == b.path);
         files.sort_by_cached_key(|file| is_test(&file.in_project));
 
-        let cache = Cache::of(env, &origins.root);
-        let (room_to_hold, skipped) = Default::default();
-        Ok(Self { origins, starts, files, is_complete, cache, deadlines, room_to_hold, skipped })
-    }
-
-    /// For a question that scans several times: the files are then read once.
-    pub fn hold_texts(&self) {
-        self.room_to_hold.store(MOST_HELD, Ordering::Relaxed);
+        let syntaxes = Cache::of(env, &origins.root, "syntax");
+        let vocabularies = Cache::of(env, &origins.root, "words");
+        let skipped = Mutex::default();
+        Ok(Self { origins, starts, files, is_complete, syntaxes, vocabularies, deadlines, skipped })
     }
 
     /// The path of each file, as answers give it.
@@ -105,8 +101,10 @@ impl Project {
     /// Stores what was parsed. The answer does not depend on it, so a failure only goes to the log.
     pub fn save(&self, env: &Env) {
         let is_whole = self.is_complete && self.starts.contains(&self.origins.root);
-        let all_paths = is_whole.then(|| self.files.iter().map(|file| file.in_project.as_str()));
-        if let Err(error) = self.cache.save(all_paths) {
+        let all_paths = || is_whole.then(|| self.files.iter().map(|file| file.in_project.as_str()));
+        if let Err(error) =
+            self.syntaxes.save(all_paths()).and_then(|()| self.vocabularies.save(all_paths()))
+        {
             log::record(env, format_args!("cannot keep the cache of parsed code: {error}"));
         }
     }
@@ -117,41 +115,47 @@ impl Project {
         None
     }
 
-    fn text_of<'a>(&self, file: &'a File) -> Option<Cow<'a, str>> {
-        if let Some(held) = file.held.get() {
-            return Some(held.into());
-        }
+    fn text_of(&self, file: &File) -> Option<String> {
         if self.deadlines.is_some_and(|by| Instant::now() >= by.reading) {
             return self.skip(file, Unparsed::OutOfTime);
         }
-        let text = match read_text(&file.path) {
-            Ok(text) => text,
-            Err(refusal) => return self.skip(file, in_brief(&refusal.reason)),
-        };
-        let take = |room: usize| room.checked_sub(text.len());
-        Some(match self.room_to_hold.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
-            Ok(_) => file.held.get_or_init(|| text).into(),
-            Err(_) => text.into(),
-        })
+        read_text(&file.path)
+            .map_or_else(|refusal| self.skip(file, in_brief(&refusal.reason)), Some)
     }
 
-    fn syntax_of(&self, file: &File, text: &str) -> Option<Syntax> {
+    fn vocabulary_of<'a>(&self, file: &'a File) -> &'a Vocabulary {
+        let of_text = |text: String| {
+            let Ok(words) = self
+                .vocabularies
+                .get_or(&file.in_project, &text, || Ok::<_, Infallible>(Vocabulary::of(&text)));
+            words
+        };
+        file.vocabulary.get_or_init(|| self.text_of(file).map(of_text).unwrap_or_default())
+    }
+
+    fn visit<T>(&self, file: &File, text: &str, visit: impl Fn(&SourceFile) -> T) -> Option<T> {
         if is_minified(text) && !self.starts.contains(&file.path) {
             return self.skip(file, "minified; name it with --in");
         }
-        if let Some(known) = self.cache.get(&file.in_project, text) {
-            return Some(known);
-        }
-        let now = Instant::now();
-        let deadline =
-            self.deadlines.map_or(now + LONGEST_PARSE, |by| by.parsing.min(now + by.longest_parse));
-        match Syntax::parse(&file.path, text, Some(deadline)) {
+        let parse = || {
+            let now = Instant::now();
+            let deadline = self
+                .deadlines
+                .map_or(now + LONGEST_PARSE, |by| by.parsing.min(now + by.longest_parse));
+            Syntax::parse(&file.path, text, Some(deadline))
+        };
+        match &self.syntaxes.get_or(&file.in_project, text, parse) {
             Ok(syntax) => {
-                self.cache.put(&file.in_project, text, &syntax);
-                Some(syntax)
+                let (path, in_project) = (&self.origins.shown(&file.path), &file.in_project);
+                Some(visit(&SourceFile { path, in_project, language: file.language, text, syntax }))
             }
             Err(reason) => self.skip(file, reason),
         }
+    }
+
+    fn for_each<T: Send>(&self, look_into: impl Fn(&File) -> Option<T> + Sync) -> Vec<T> {
+        // Small batches, since one file may take as long to parse as a thousand others.
+        self.files.par_iter().with_max_len(16).filter_map(&look_into).collect()
     }
 }
 
@@ -161,14 +165,20 @@ impl Codebase for Project {
         wanted: impl Fn(&str) -> bool + Sync,
         visit: impl Fn(&SourceFile) -> T + Sync,
     ) -> Vec<T> {
-        let look_into = |file: &File| {
-            let text = &*self.text_of(file).filter(|text| wanted(text))?;
-            let syntax = &self.syntax_of(file, text)?;
-            let (path, in_project) = (&self.origins.shown(&file.path), &file.in_project);
-            Some(visit(&SourceFile { path, in_project, language: file.language, text, syntax }))
-        };
-        // Small batches, since one file may take as long to parse as a thousand others.
-        self.files.par_iter().with_max_len(16).filter_map(look_into).collect()
+        self.for_each(|file| {
+            self.visit(file, &self.text_of(file).filter(|text| wanted(text))?, &visit)
+        })
+    }
+
+    fn scan_for_any<T: Send>(
+        &self,
+        words: &Vocabulary,
+        visit: impl Fn(&SourceFile) -> T + Sync,
+    ) -> Vec<T> {
+        self.for_each(|file| {
+            let text = self.vocabulary_of(file).has_any_of(words).then(|| self.text_of(file))??;
+            self.visit(file, &text, &visit)
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::language::Language;
 use crate::syntax::{Declaration, Kind, Reference, Span, Syntax};
+use crate::vocabulary::Vocabulary;
 use crate::words;
 
 /// The source files of a project, as they are now.
@@ -13,6 +14,13 @@ pub trait Codebase {
     fn scan<T: Send>(
         &self,
         wanted: impl Fn(&str) -> bool + Sync,
+        visit: impl Fn(&SourceFile) -> T + Sync,
+    ) -> Vec<T>;
+
+    /// The same for the files that have one of `words`. It is made to be called many times.
+    fn scan_for_any<T: Send>(
+        &self,
+        words: &Vocabulary,
         visit: impl Fn(&SourceFile) -> T + Sync,
     ) -> Vec<T>;
 }

@@ -105,18 +105,6 @@ pub fn finder(word: &str) -> impl Fn(&str) -> bool + Sync {
     move |text| finder.find_iter(text.as_bytes()).any(|at| stands_alone(text, at, at + word.len()))
 }
 
-/// A test of whether a text has one of `words` as a whole word.
-pub fn finder_of_any(words: &[String]) -> impl Fn(&str) -> bool + Sync + use<> {
-    // The longest, so that a word is not hidden by another that it starts with.
-    let finder = aho_corasick::AhoCorasick::builder()
-        .match_kind(aho_corasick::MatchKind::LeftmostLongest)
-        .build(words);
-    move |text| match &finder {
-        Ok(finder) => finder.find_iter(text).any(|hit| stands_alone(text, hit.start(), hit.end())),
-        Err(_) => true,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,7 +122,5 @@ mod tests {
         assert!(has_new("new") && has_new("renew(A::new)"));
         assert!(!has_new("renew new_line"));
         assert!(finder("operator==")("bool operator==(T)"));
-        let has_either = finder_of_any(&["Read".into(), "Reader".into()]);
-        assert!(has_either("io.Reader") && !has_either("Readers"));
     }
 }

@@ -51,9 +51,12 @@ impl Changes {
         let git = Git { folder: &guard.resolve(&origins.root)? };
         let within: Vec<PathBuf> =
             within.iter().map(|path| guard.resolve(path)).collect::<Result<_, _>>()?;
+        let is_within = |each: &Difference| {
+            within.is_empty() || within.iter().any(|path| each.path.starts_with(path))
+        };
         let is_source = |each: &Difference| Language::of(&each.path).is_some();
         let (sources, others): (Vec<_>, Vec<_>) =
-            git.differences(revision, &within)?.into_iter().partition(is_source);
+            git.differences(revision)?.into_iter().filter(is_within).partition(is_source);
 
         let revision = revision.unwrap_or("HEAD");
         let mut answer = Self {
@@ -115,6 +118,9 @@ impl Reader<'_> {
     }
 
     fn one(&mut self, path: &Path, content: &Content) -> Result<String, String> {
+        if let Some(rule) = self.guard.rules().on_reading(path) {
+            return Err(format!("the permission rule {rule} covers it"));
+        }
         let in_project = path.strip_prefix(self.guard.project()).unwrap_or(path);
         let text = match content {
             _ if in_project.iter().any(is_secret_name) => Err(Reason::Secret),

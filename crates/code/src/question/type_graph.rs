@@ -8,7 +8,7 @@ use crate::file::{Codebase, SourceFile, Symbol};
 use crate::language::Language;
 use crate::name::{Fit, Name};
 use crate::syntax::{Declaration, Kind, Role};
-use crate::words;
+use crate::vocabulary::Vocabulary;
 
 /// A type, or an `impl` block for one.
 #[derive(Debug, Clone)]
@@ -62,7 +62,7 @@ impl TypeGraph {
             return;
         }
         let wanted: FxHashSet<&str> = new.iter().map(String::as_str).collect();
-        let found = codebase.scan(words::finder_of_any(&new), |file| {
+        let found = codebase.scan_for_any(&Vocabulary::of(&new.join(" ")), |file| {
             (types(file, asked, &wanted), methods(file, &wanted))
         });
         for (types, methods) in found {

@@ -93,7 +93,7 @@ impl Finds {
             head,
             is_prototype: found.is_prototype,
             first_line: line_of(span.start),
-            line: line_of(name.start),
+            line: line_of(if name.start < head.end { name.start } else { start }),
             end_line: line_of(end - 1),
         })
     }

@@ -4,7 +4,7 @@ mod finish;
 mod mend;
 mod parse;
 mod site;
-mod store;
+
 mod walk;
 
 use std::ops::Range;
@@ -25,6 +25,21 @@ pub struct Syntax {
     pub(crate) asides: Vec<Span>,
     /// The first line that the grammar could not make sense of.
     pub first_error: Option<u32>,
+}
+
+impl crate::Sealed for Syntax {
+    /// The references are most of it, and follow as they are, to be loaded by a plain copy.
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = postcard::to_stdvec(self).unwrap_or_default();
+        bytes.extend(self.references.iter().flat_map(|reference| reference.0.to_le_bytes()));
+        bytes
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (syntax, rest) = postcard::take_from_bytes(bytes).ok()?;
+        let references = rest.as_chunks().0.iter().map(|four| Reference(u32::from_le_bytes(*four)));
+        Some(Self { references: references.collect(), ..syntax })
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,7 +81,7 @@ pub(crate) struct Declaration {
     /// Whether its body is elsewhere, or is for others to supply.
     pub is_prototype: bool,
     pub first_line: u32,
-    /// The line of its name.
+    /// The line of its name, or of its head if the name comes after the body.
     pub line: u32,
     pub end_line: u32,
 }

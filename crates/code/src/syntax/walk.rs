@@ -40,6 +40,9 @@ fn is_past(deadline: Option<Instant>) -> bool {
 impl Walk {
     fn tree_of(&mut self, source: &str) -> Result<Tree, Unparsed> {
         let deadline = self.deadline;
+        if is_past(deadline) {
+            return Err(Unparsed::OutOfTime);
+        }
         let mut check = |_: &tree_sitter::ParseState| {
             if is_past(deadline) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };

@@ -1,27 +1,22 @@
-//! The form in which a file's syntax is kept between runs.
+//! The form in which what was worked out from a text is kept between runs.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
 
-use super::{Reference, Syntax};
+pub trait Sealed: Sized {
+    fn to_bytes(&self) -> Vec<u8>;
+    fn from_bytes(bytes: &[u8]) -> Option<Self>;
 
-impl Syntax {
-    /// Bytes that [`Syntax::unseal`] accepts for this very text and `build`, and for no other.
-    pub fn seal(&self, text: &str, build: u64) -> Vec<u8> {
-        let mut bytes = postcard::to_stdvec(self).unwrap_or_default();
-        bytes.extend(self.references.iter().flat_map(|reference| reference.0.to_le_bytes()));
+    /// Bytes that [`Sealed::unseal`] accepts for this very text and `build`, and for no other.
+    fn seal(&self, text: &str, build: u64) -> Vec<u8> {
+        let mut bytes = self.to_bytes();
         bytes.extend(seal_of(&bytes, text, build));
         bytes
     }
 
     /// `None` if the text or the build is another, or the bytes are damaged.
-    pub fn unseal(bytes: &[u8], text: &str, build: u64) -> Option<Self> {
+    fn unseal(bytes: &[u8], text: &str, build: u64) -> Option<Self> {
         let (content, seal) = bytes.split_last_chunk()?;
-        if *seal != seal_of(content, text, build) {
-            return None;
-        }
-        let (syntax, rest) = postcard::take_from_bytes(content).ok()?;
-        let references = rest.as_chunks().0.iter().map(|four| Reference(u32::from_le_bytes(*four)));
-        Some(Self { references: references.collect(), ..syntax })
+        (*seal == seal_of(content, text, build)).then(|| Self::from_bytes(content))?
     }
 }
 
@@ -34,6 +29,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
+    use crate::Syntax;
 
     #[test]
     fn only_the_same_text_build_and_bytes_are_unsealed() {
