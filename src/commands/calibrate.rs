@@ -33,9 +33,7 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let mut all = Calibration::of(&history, options.ladder(), &args.at, threshold_of);
 
     if let Some(size) = all.recommended.filter(|_| args.apply) {
-        crate::host::settings_edit::edit(&crate::host::paths::user_settings(env), |doc| {
-            doc.set(&["pluginConfigs", "ctxview@ctxview", "options", "nudgeFrom"], size.0.into())
-        })?;
+        install::store_options(&[("nudgeFrom", &size.0.to_string())], env)?;
         all.stored = true;
     }
     let mut out = io::stdout().lock();

@@ -78,7 +78,8 @@ pub fn problems(scan: &Scan) -> Vec<String> {
     let mut lines = Vec::new();
     for file in scan.damaged.iter().take(MOST_NAMED) {
         let damaged = count(file.lines, "damaged line");
-        lines.push(format!("skipped {damaged} in {}: not one whole JSON record", file.path));
+        let cause = "not one JSON record to a line, or counts that are not whole numbers";
+        lines.push(format!("skipped {damaged} in {}: {cause}", file.path));
     }
     if let Some(rest @ [_, ..]) = scan.damaged.get(MOST_NAMED..) {
         let damaged = count(rest.iter().map(|file| file.lines).sum(), "damaged line");
