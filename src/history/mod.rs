@@ -25,6 +25,8 @@ use serde::Serialize;
 use period::Period;
 use prices::{Basis, Prices};
 
+use crate::host::models;
+
 /// Which part of the history to read.
 #[derive(Debug)]
 pub struct Selection {
@@ -119,7 +121,7 @@ impl History {
         let mut models = FxHashMap::default();
         for pass in requests.iter().flat_map(|request| &request.passes) {
             models.entry(Arc::clone(&pass.model)).or_insert_with_key(|id: &Arc<str>| Model {
-                name: prices::name(id),
+                name: models::name(id),
                 price: selection.prices.find(id),
             });
         }

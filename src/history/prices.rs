@@ -17,7 +17,7 @@ const USUAL_CACHE_READ: f64 = 0.1;
 
 #[derive(Debug, Default)]
 pub struct Prices {
-    /// By [`name`].
+    /// By [`models::name`].
     overrides: BTreeMap<String, Price>,
 }
 
@@ -47,11 +47,6 @@ pub struct Entry {
     tier_factor: Option<f64>,
 }
 
-/// The one name of a model, whichever way a provider or the user spells it.
-pub fn name(id: &str) -> String {
-    models::find(id).map_or_else(|| models::canonical(id), |model| model.id.to_owned())
-}
-
 /// Where the user's prices are, unless they name another file.
 fn usual_file(env: &Env) -> PathBuf {
     paths::config_dir(env).join("ctxview").join("prices.json")
@@ -79,7 +74,7 @@ impl Prices {
     }
 
     pub fn find(&self, id: &str) -> Option<Price> {
-        self.overrides.get(&name(id)).copied().or_else(|| Some(models::find(id)?.price))
+        self.overrides.get(&models::name(id)).copied().or_else(|| Some(models::find(id)?.price))
     }
 
     /// The table's models in its order, then those that only the user has priced.
@@ -98,7 +93,7 @@ impl Prices {
         let mut overrides = BTreeMap::new();
         for (id, entry) in entries {
             let price = entry.price(&id).with_context(|| id.clone())?;
-            let name = name(&id);
+            let name = models::name(&id);
             ensure!(!overrides.contains_key(&name), "{name} has two entries; keep one");
             overrides.insert(name, price);
         }
