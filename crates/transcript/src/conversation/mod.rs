@@ -44,7 +44,6 @@ pub struct About {
     pub title: Option<String>,
     pub cwd: Option<String>,
     pub git_branch: Option<String>,
-    pub client_version: Option<String>,
     pub model: Option<String>,
 }
 

@@ -50,7 +50,6 @@ struct Record<'a> {
     session_id: Option<Str<'a>>,
     cwd: Option<Str<'a>>,
     git_branch: Option<Str<'a>>,
-    version: Option<Str<'a>>,
     ai_title: Option<Str<'a>>,
     custom_title: Option<Str<'a>>,
 
@@ -125,7 +124,6 @@ impl Reader {
             (&mut about.session_id, &record.session_id),
             (&mut about.cwd, &record.cwd),
             (&mut about.git_branch, &record.git_branch),
-            (&mut about.client_version, &record.version),
             (&mut about.title, &record.ai_title),
             (&mut self.named_by_user, &record.custom_title),
         ] {

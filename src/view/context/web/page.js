@@ -99,6 +99,8 @@ function setUpTable(body, turns) {
   const size = Number(body.dataset.page)
   let listed = turns
   let first = 0
+  /** @type {string[] | undefined} What the filter searches, made when it is first used. */
+  let texts
 
   /** @param {number} start */
   function show(start) {
@@ -115,7 +117,8 @@ function setUpTable(body, turns) {
 
   function list() {
     const query = filter.value.toLowerCase()
-    listed = turns.filter(row => !query || describe(row).toLowerCase().includes(query))
+    if (query) texts ??= turns.map(row => describe(row).toLowerCase())
+    listed = turns.filter((_, index) => texts?.[index]?.includes(query) ?? true)
     if (order.value === 'newest') listed.reverse()
     if (order.value === 'largest') {
       listed.sort((a, b) => Number(b.dataset.tokens) - Number(a.dataset.tokens))
