@@ -85,20 +85,8 @@ fn a_resumed_session_has_its_figure_and_its_threshold_at_once() {
 #[test]
 fn a_rewind_takes_the_row_and_the_line_back() {
     let rig = heavy(&[]);
-    rig.submit("/rewind");
-    rig.wait_for("(current)");
-    rig.press(key::UP);
-    rig.wait_until("the choice", |screen| {
-        screen.count("❯ go on") == 2 || !screen.contains("❯ (current)")
-    });
-    rig.press(key::ENTER);
-    rig.wait_for("Restore conversation");
-    rig.press(key::ENTER);
+    rig.rewind("go on");
     rig.wait_for("2% · 20k/1m tokens · 347k until auto-compact");
-    rig.press(key::CTRL_U);
-    rig.wait_until("an empty prompt", |screen| {
-        screen.prompt().is_some_and(|typed| !typed.contains("go on"))
-    });
     assert_eq!(
         reply_at(&rig, 21_000),
         ["ctxview: your context holds 20k/1m tokens (2%); 347k until auto-compact"]
