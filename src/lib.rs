@@ -1,8 +1,5 @@
 //! ctxview: how full Claude Code's context window is, and how far away auto-compact is.
 
-// Dropped once every area is wired in.
-#![allow(dead_code, unused_imports)]
-
 mod breakdown;
 mod cli;
 mod commands;

@@ -1,8 +1,5 @@
 //! The binary, run as its users run it, in a throw-away home.
 
-// Dropped once every area is wired in.
-#![allow(dead_code)]
-
 mod band;
 #[cfg(feature = "code")]
 mod code;

@@ -14,7 +14,7 @@ const CRATE: (&str, &str) = ("claude-code-status-line", "1.4.0");
 /// The package, its version, and the command that its documentation gives.
 const PACKAGES: [(&str, &str, &str); 3] = [
     ("@cometix/ccline", "1.1.2", "ccline"),
-    ("ccusage", "20.0.26", "ccusage statusline"),
+    ("ccusage", "20.0.24", "ccusage statusline"),
     ("ccstatusline", "2.2.30", "ccstatusline"),
 ];
 
