@@ -20,7 +20,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::commands;
 use crate::env::Env;
@@ -36,8 +36,7 @@ Examples:
 /// How full Claude Code's context window is, and how many tokens are left before auto-compact
 #[derive(Debug, Parser)]
 #[command(name = "ctxview", version, max_term_width = 100, after_help = EXAMPLES)]
-#[command(subcommand = hot::statusline(), subcommand = hot::hook())]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -87,16 +86,24 @@ pub enum Format {
     Json,
 }
 
+/// The whole command line, with the two commands that never run through it.
+pub fn definition() -> clap::Command {
+    Cli::command()
+        .subcommands([hot::statusline(), hot::hook()].map(|command| command.display_order(0)))
+}
+
 /// One command's help, whatever else was on its line.
 pub fn print_help(command: &OsStr, flag: &OsStr) {
-    if let Err(help) = Cli::try_parse_from([OsStr::new("ctxview"), command, flag]) {
+    if let Err(help) = definition().try_get_matches_from([OsStr::new("ctxview"), command, flag]) {
         // A reader that has gone wants no more.
         let _ = help.print();
     }
 }
 
 pub fn run(env: &Env) -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli =
+        Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Setup(args) => commands::setup::run(args, env),
         Command::Uninstall(args) => commands::uninstall::run(args, env),
         Command::Doctor(args) => commands::doctor::run(args, env),

@@ -56,7 +56,7 @@ pub fn hook() -> Command {
 }
 
 fn flag(spec: &'static Spec) -> Arg {
-    let arg = Arg::new(spec.key).long(spec.flag()).help(spec.help);
+    let arg = Arg::new(spec.key).long(spec.flag()).help(spec.title).long_help(spec.help);
     let arg = if spec.default.is_empty() { arg } else { arg.default_value(spec.default) };
     match spec.kind {
         Kind::Switch => arg.value_name("on|off").num_args(0..=1),

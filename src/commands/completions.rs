@@ -3,23 +3,22 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::cli::Cli;
+use crate::cli;
 
 pub fn run(shell: Shell) -> anyhow::Result<ExitCode> {
     // The generator panics if it cannot write, so it is not given the pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "ctxview", &mut script);
+    clap_complete::generate(shell, &mut cli::definition(), "ctxview", &mut script);
     io::stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// One page, with a section for each command.
 pub fn manual() -> anyhow::Result<ExitCode> {
-    let mut root = Cli::command().disable_help_subcommand(true);
+    let mut root = cli::definition().disable_help_subcommand(true);
     root.build();
     let (page, mut out) = (Man::new(root.clone()), io::stdout().lock());
     page.render_title(&mut out)?;

@@ -158,12 +158,10 @@ fn check_out(out: &Path, transcript: &Path) -> Result<()> {
 
 fn write_private(path: &Path, text: &str) -> Result<()> {
     // A file that is replaced keeps its mode.
-    #[cfg(unix)]
     if path.is_file() {
-        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))
-            .with_context(|| {
-                format!("cannot make {} private; give --out another name", path.display())
-            })?;
+        crate::platform::make_private(path).with_context(|| {
+            format!("cannot make {} private; give --out another name", path.display())
+        })?;
     }
     state::write_file(path, text.as_bytes(), Durability::Lazy).with_context(|| {
         format!("cannot write {}; choose another place with --out", path.display())

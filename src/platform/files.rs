@@ -39,6 +39,14 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
+/// Makes an existing file the user's alone. On Windows that is up to its folder.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn make_private(path: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    Ok(())
+}
+
 /// Gives a replacement the owner of the old file, so that a run under `sudo` locks nobody out.
 /// Only root can, and for anyone else there is no need.
 #[cfg_attr(not(unix), allow(unused_variables))]

@@ -8,4 +8,6 @@ pub mod process;
 pub mod shell;
 pub mod stdin;
 
-pub use files::{create_private_dir, follow_links, home, keep_owner, private_file, state_home};
+pub use files::{
+    create_private_dir, follow_links, home, keep_owner, make_private, private_file, state_home,
+};

@@ -119,6 +119,7 @@ impl Guard {
         &self.rules
     }
 
+    #[cfg(feature = "code")]
     pub fn project(&self) -> &Path {
         &self.project
     }

@@ -5,6 +5,7 @@ mod band;
 mod code;
 mod context;
 mod handoff;
+mod help;
 mod hooks;
 mod install;
 mod launcher;

@@ -146,16 +146,6 @@ fn with_no_hooks_the_text_comes_again_after_a_compaction_a_clear_and_a_rewind() 
     rig.turn("hello");
     read_twice(&rig, "third");
 
-    rig.submit("/rewind");
-    rig.wait_for("❯ (current)");
-    rig.press(key::UP);
-    rig.wait_gone("❯ (current)");
-    rig.press(key::ENTER);
-    rig.wait_for("Restore conversation");
-    rig.press(key::ENTER);
-    rig.wait_gone("Restore conversation");
-    rig.wait_until("the prompt back", |screen| screen.prompt().as_deref() == Some("third"));
-    rig.press(key::CTRL_U);
-    rig.wait_until("an empty prompt", |screen| screen.prompt().as_deref() != Some("third"));
+    rig.rewind("third");
     read_twice(&rig, "fourth");
 }
