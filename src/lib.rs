@@ -17,6 +17,7 @@ mod navigate;
 mod options;
 mod platform;
 mod savers;
+mod search;
 mod state;
 mod view;
 

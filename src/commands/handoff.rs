@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -29,7 +30,11 @@ pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
         .and_then(|file| Conversation::read(file, Tokenizer::default()))
         .with_context(|| format!("cannot read {}", transcript.display()))?;
     let own_words = if args.save { own_words()? } else { String::new() };
-    let mut facts = Facts::of(&conversation);
+    let cwd = conversation.about.cwd.as_deref().map(Path::new);
+    let mut facts = Facts::of(
+        &conversation,
+        cwd.map(|cwd| handoff::project_of(&transcript, cwd).unwrap_or(cwd)),
+    );
     ensure!(
         !facts.is_empty() || !own_words.trim().is_empty(),
         "{} has no conversation to hand over; name another with --transcript",

@@ -6,6 +6,10 @@ use ctxview_transcript::tail::{Last, Tail};
 use super::{Gauge, Reported, Sighting};
 use crate::host::models;
 
+/// The client's count of what a compaction left includes reminders that a first request has too,
+/// so it is worth using only where whole messages were kept.
+const MUCH_KEPT: Tokens = Tokens(20_000);
+
 impl Gauge<'_> {
     pub(super) fn reported_content(
         &mut self,
@@ -49,11 +53,17 @@ impl Gauge<'_> {
 
     /// Before a window's first reply: it will open much as the last one did.
     fn estimated_content(&mut self, tail: &Tail) -> Content {
-        let summary = match &tail.last {
-            Last::Compaction { summary } => models::tokenizer(&self.model().id).estimate(summary),
-            _ => Tokens::ZERO,
-        };
+        let mut added = Tokens::ZERO;
+        if let Last::Compaction(compaction) = &tail.last {
+            added = models::tokenizer(&self.model().id).estimate(&compaction.summary);
+            match compaction.kept_start {
+                Some(kept) => return Content::estimate(kept + added),
+                None if compaction.follows_unreported => return Content::Unreported,
+                None if compaction.left > MUCH_KEPT => added = added.max(compaction.left),
+                None => {}
+            }
+        }
         self.usual_opening()
-            .map_or(Content::Awaited, |opening| Content::estimate(opening.overhead() + summary))
+            .map_or(Content::Awaited, |opening| Content::estimate(opening.overhead() + added))
     }
 }

@@ -36,9 +36,19 @@ impl Gauge<'_> {
 
         let learned = &mut self.memory.client.learned;
         let bounds_before = learned.bounds;
-        if learned.expected.replace(expected).is_some_and(|before| before != expected) {
+        if learned.expected.is_some_and(|before| before != expected) {
+            // Settings that were edited by hand do not reach the client, and only it can say which holds.
+            let is_vouched_for = learned.bounds.is_some() || learned.engine.is_some();
+            if let Some(last) = self.memory.limit.filter(|_| sighting.is_none() && is_vouched_for)
+                && (expected.source != Source::Default
+                    || last.threshold.tokens() < expected.threshold.tokens())
+            {
+                let nearer = std::cmp::min_by_key(last, expected, |limit| limit.threshold.tokens());
+                return Limit { threshold: nearer.threshold.doubted(), ..nearer };
+            }
             (learned.bounds, learned.engine) = (None, None);
         }
+        learned.expected = Some(expected);
         if let Some(reading) = sighting.and_then(|sighting| bounds_of(sighting, &rules)) {
             learned.bounds =
                 Some(learned.bounds.map_or(reading, |bounds| bounds.narrowed(reading)));

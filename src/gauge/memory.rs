@@ -26,8 +26,8 @@ pub struct Memory {
     pub climb: Climb,
     /// The `statusLine` setting under which the status line last ran. It may be a script that calls ctxview.
     pub status_line: Option<Id>,
-    /// The last prompt that was answered, so that a second registration stays silent.
-    pub prompt: Option<Id>,
+    /// The last prompt's turn, and the prompt itself, so that a second registration stays silent.
+    pub prompt: Option<(Id, Id)>,
     /// The transcript has been waited for in vain, as in a session that is not saved.
     pub is_unrecorded: bool,
 }
@@ -43,6 +43,9 @@ pub struct Client {
     pub has_reported: bool,
     pub seen: Option<Seen>,
     pub learned: Learned,
+    /// Whether it has taken the session over from another, and what it then found last in the transcript.
+    pub is_successor: bool,
+    pub resumed_at: Option<Id>,
     /// The last reply and its figure when the model was changed.
     pub switched_at: Option<(Id, Tokens)>,
 }

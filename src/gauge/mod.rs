@@ -106,9 +106,11 @@ impl<'a> Gauge<'a> {
             Self { record, is_inside: true, ..Self::new(env, settings, session, memory) };
         let pid = env.client_pid();
         if pid.is_some() && pid != gauge.memory.client.pid {
-            let resumed = gauge.memory.client.pid.is_some();
-            gauge.memory.client =
-                Client { pid, ..if resumed { Client::default() } else { gauge.memory.client } };
+            let client = &mut gauge.memory.client;
+            if client.pid.is_some() {
+                *client = Client { is_successor: true, ..Client::default() };
+            }
+            client.pid = pid;
         }
         gauge.memory.client.version =
             gauge.memory.client.version.or_else(|| Version::of_parent(env));
@@ -137,6 +139,9 @@ impl<'a> Gauge<'a> {
             tail.newest_reply().and_then(|reply| Version::parse(reply.client_version.as_deref()?));
         self.memory.client.version = self.memory.client.version.or(version);
         self.learn_history(&tail);
+        if self.memory.client.is_successor {
+            self.memory.client.resumed_at.get_or_insert(last_id(&tail));
+        }
 
         let seen = self
             .memory
@@ -154,6 +159,13 @@ impl<'a> Gauge<'a> {
         let content = content.unwrap_or_else(|| self.recorded_content(&tail));
         self.check_window(content, &tail);
         (self.snapshot(content, None), tail)
+    }
+
+    /// Whether the transcript's last stretch has a record of the turn that this prompt began.
+    pub fn has_recorded(&self, prompt_id: &str) -> bool {
+        self.transcript.is_some_and(|transcript| {
+            transcript.ends_near(&format!("\"{prompt_id}\"")).unwrap_or(false)
+        })
     }
 
     /// Writes what has been learned, and lets the next process in. Returns whether that worked.

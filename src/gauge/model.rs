@@ -30,7 +30,9 @@ impl Gauge<'_> {
     ) -> Option<ModelInUse> {
         let known = self.memory.client.model.clone();
         let window = hint.window.filter(|window| !window.is_zero());
-        let recorded = tail.newest_reply().and_then(|reply| reply.model.as_deref());
+        // A process that has not had a reply yet is on the model that it was started with.
+        let is_resumed = self.memory.client.resumed_at == Some(transcript::last_id(tail));
+        let recorded = self.env.var("ANTHROPIC_MODEL").filter(|_| is_resumed).or(tail.model());
         let switched_to = tail.switched_to.as_deref().and_then(models::of_display_name);
         let model = match (hint.model, switched_to.as_deref(), recorded, known) {
             (Some(id), ..) => self.named(id),

@@ -54,6 +54,13 @@ impl<'a> Transcript<'a> {
         ))
     }
 
+    /// Whether a text is in the last megabyte.
+    pub fn ends_near(&self, text: &str) -> io::Result<bool> {
+        let mut file = self.open()?;
+        file.seek(SeekFrom::Start(self.len().saturating_sub(1 << 20)))?;
+        crate::search::has_any(file, &[text])
+    }
+
     pub fn tail(&self) -> io::Result<Tail> {
         Tail::read(self.open()?, self.len(), self.thread)
     }

@@ -37,7 +37,8 @@ pub struct Failure {
 }
 
 impl Facts {
-    pub fn of(conversation: &Conversation) -> Self {
+    /// Files are named from `project`, where the next session starts.
+    pub fn of(conversation: &Conversation, project: Option<&Path>) -> Self {
         let about = &conversation.about;
         // The client writes `HEAD` outside a repository too.
         let mut facts = Self {
@@ -64,7 +65,7 @@ impl Facts {
                 Item::Call(call) => drop(calls.insert(call.id.as_str(), call)),
                 Item::Result(outcome) => {
                     if let Some(call) = calls.remove(outcome.call_id.as_str()) {
-                        facts.add_call(call, outcome, about.cwd.as_deref());
+                        facts.add_call(call, outcome, project);
                     }
                 }
                 _ => {}
@@ -86,7 +87,7 @@ impl Facts {
         }
     }
 
-    fn add_call(&mut self, call: &Call, outcome: &Outcome, folder: Option<&str>) {
+    fn add_call(&mut self, call: &Call, outcome: &Outcome, folder: Option<&Path>) {
         let (input, output) = (&call.input, outcome.text.text.as_str());
         match call.name.as_str() {
             "Bash" | "PowerShell" if !is_refusal(output) => {

@@ -49,6 +49,12 @@ pub fn folder_of_command(env: &Env, transcript: &Path) -> PathBuf {
     folder(&project, &env.cwd)
 }
 
+/// The folder that a session started in, though its shell may have moved below it since.
+pub fn project_of<'a>(transcript: &Path, cwd: &'a Path) -> Option<&'a Path> {
+    let name = transcript.parent()?.file_name()?;
+    cwd.ancestors().find(|folder| name == paths::folder_name(folder).as_str())
+}
+
 /// The session's project, unless it has moved into a worktree of its own.
 fn folder(project: &Path, cwd: &Path) -> PathBuf {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());

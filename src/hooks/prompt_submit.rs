@@ -1,13 +1,15 @@
 //! After a prompt: the line for Claude, and the nudge.
 
 use ctxview_core::cost::Dollars;
+use ctxview_core::schedule::Id;
 use ctxview_core::{Figure, Fill};
 
 use super::lines::{self, Nudge};
 use super::{Hook, Reply};
-use crate::gauge::{self, Gauge, Hint};
+use crate::gauge::{self, Gauge, Hint, Snapshot};
 use crate::handoff;
 use crate::history::prices::Prices;
+use crate::host::payload::HookPayload;
 use crate::host::{models, results};
 use crate::options::{AwarenessAt, NudgeOn};
 
@@ -20,15 +22,8 @@ pub fn answer(hook: &Hook) -> Reply {
     let mut gauge = Gauge::open(hook.env, hook.settings(), hook.main_thread());
     let (snapshot, tail) = gauge.read(Hint::default());
     let mut reply = Reply::default();
-    if let Some(counted) = snapshot.reading.fill() {
-        let text = payload.prompt.map_or("", |prompt| prompt.get());
-        let id = payload.prompt_id.as_deref().map(|id| {
-            gauge::id_of(id)
-                ^ gauge::id_of(text)
-                ^ gauge::last_id(&tail)
-                ^ counted.held.tokens().0.rotate_left(32)
-        });
-        let is_repeat = id.is_some() && std::mem::replace(&mut gauge.memory.prompt, id) == id;
+    let starts_a_turn = starts_a_turn(&mut gauge, payload, gauge::last_id(&tail), &snapshot);
+    if let Some(counted) = snapshot.reading.fill().filter(|_| starts_a_turn) {
         let fill =
             counted.with_pending(results::prompt_adds(payload, models::tokenizer(&snapshot.model)));
 
@@ -36,7 +31,7 @@ pub fn answer(hook: &Hook) -> Reply {
         let aware = options.awareness
             && options.awareness_at != AwarenessAt::ToolResults
             && options.awareness_policy().is_active(&fill);
-        if aware && !is_repeat {
+        if aware {
             gauge.memory.schedule.tell(&fill);
             reply.context.push(lines::awareness(&fill));
         }
@@ -52,6 +47,25 @@ pub fn answer(hook: &Hook) -> Reply {
     }
     gauge.save();
     reply
+}
+
+/// False for a prompt that a second registration reports again, and for one typed during a turn.
+fn starts_a_turn(gauge: &mut Gauge, payload: &HookPayload, last: Id, snapshot: &Snapshot) -> bool {
+    let Some(turn) = payload.prompt_id.as_deref() else { return true };
+    let text = payload.prompt.map_or("", |prompt| prompt.get());
+    let held = snapshot.reading.fill().map_or(0, |fill| fill.held.tokens().0);
+    let prompt = (gauge::id_of(turn), gauge::id_of(text) ^ last ^ held.rotate_left(32));
+    let before = gauge.memory.prompt.replace(prompt);
+    // A queued prompt comes under the running turn's id, and is sent only after replies still to
+    // come. Any figure would be old by then, so the next tool result brings the line.
+    if before != Some(prompt)
+        && before.is_some_and(|(id, _)| id == prompt.0)
+        && gauge.has_recorded(turn)
+    {
+        gauge.memory.schedule.tell_again();
+        return false;
+    }
+    before != Some(prompt)
 }
 
 fn nudge(gauge: &mut Gauge, hook: &Hook, fill: &Fill, model: &str) -> Option<Nudge> {

@@ -1,10 +1,9 @@
 //! The two settings that may be in `~/.claude.json`, a file of up to several megabytes.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Seek};
 use std::path::Path;
 
-use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 const KEYS: [&str; 2] = ["\"autoCompactEnabled\"", "\"theme\""];
@@ -21,7 +20,8 @@ impl Global {
     pub fn read(path: &Path) -> Self {
         let parse = || {
             let mut file = File::open(path).ok()?;
-            has_a_key(&mut file).ok()?.then_some(())?;
+            // The client rewrites the file often, and a search is many times cheaper than a parse.
+            crate::search::has_any(&mut file, &KEYS).ok()?.then_some(())?;
             file.rewind().ok()?;
             let mut source = BufReader::new(file);
             if io::BufRead::fill_buf(&mut source).ok()?.starts_with("\u{feff}".as_bytes()) {
@@ -31,19 +31,6 @@ impl Global {
         };
         parse().unwrap_or_default()
     }
-}
-
-/// The client rewrites the file often, and a search is many times cheaper than a parse.
-fn has_a_key(file: &mut File) -> io::Result<bool> {
-    const CHUNK: u64 = 32 << 10;
-    let mut chunk = Vec::with_capacity(CHUNK as usize + KEYS[0].len());
-    while file.by_ref().take(CHUNK).read_to_end(&mut chunk)? > 0 {
-        if KEYS.iter().any(|key| memmem::find(&chunk, key.as_bytes()).is_some()) {
-            return Ok(true);
-        }
-        chunk.drain(..chunk.len().saturating_sub(KEYS[0].len()));
-    }
-    Ok(false)
 }
 
 #[cfg(test)]

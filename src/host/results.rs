@@ -20,8 +20,15 @@ pub const EDITORS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 /// Fields of a tool's response that the model is not sent as text.
 const UNSENT: [&str; 5] = ["base64", "originalFile", "structuredPatch", "prompt", "usage"];
 
-const REFUSALS: [&str; 3] =
-    ["Permission to use ", "Permission for this ", "The user doesn't want to "];
+const REFUSALS: [&str; 5] = [
+    "Permission to use ",
+    "Permission for this ",
+    "The user doesn't want to ",
+    "Claude requested permissions ",
+    "[Request interrupted",
+];
+/// With nobody to ask, the client explains itself first.
+const UNAPPROVED: [&str; 2] = ["requires approval", "require approval"];
 
 /// A call of the model's own that was carried out.
 #[derive(Debug)]
@@ -59,7 +66,10 @@ pub fn calls<'a>(payload: &'a HookPayload) -> Vec<Call<'a>> {
 
 /// Whether a result is the client's word that a rule or the user stopped the call.
 pub fn is_refusal(result: &str) -> bool {
-    REFUSALS.iter().any(|start| result.starts_with(start))
+    let is_unapproved = result.starts_with("This ")
+        && result.len() < 2_000
+        && UNAPPROVED.iter().any(|words| result.contains(words));
+    is_unapproved || REFUSALS.iter().any(|start| result.starts_with(start))
 }
 
 impl Call<'_> {

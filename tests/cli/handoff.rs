@@ -82,6 +82,21 @@ fn the_note_has_what_a_fresh_session_needs() {
 }
 
 #[test]
+fn files_are_named_from_the_project_wherever_the_shell_has_gone() {
+    let machine = Machine::new();
+    let edit =
+        call("Edit", json!({"file_path": machine.project.join("web/package.json")}), "", false);
+    let place = |(at, record): (usize, Value)| {
+        merged(
+            record,
+            json!({"uuid": at.to_string(), "parentUuid": at.checked_sub(1).map(|at| at.to_string()), "cwd": machine.project.join("web")}),
+        )
+    };
+    machine.record(&edit.into_iter().enumerate().map(place).collect::<Vec<_>>());
+    assert!(machine.run(&["handoff"], "").ends_with("- `web/package.json`\n"));
+}
+
+#[test]
 fn the_last_todo_list_counts() {
     let list = |status| {
         call(

@@ -123,6 +123,13 @@ fn refused_calls_and_those_of_a_plugin_or_a_subagent_bring_nothing() {
         batch(&machine, &[("c", "Permission to use Bash with command rm has been denied.")]),
         machine
             .result_of("c", json!({"hook_event_name": "PostToolUseFailure", "is_interrupt": true})),
+        batch(
+            &machine,
+            &[(
+                "c",
+                "This Bash command contains multiple operations. The following parts require approval: a",
+            )],
+        ),
         machine.result_of("plugin_1", json!({})),
         machine.result_of("c", json!({"agent_id": "a1"})),
     ] {
@@ -269,4 +276,52 @@ fn the_nudge_has_the_size_the_rung_and_the_price_in_one_message_with_the_line() 
     let output = machine
         .run(&["hook", "prompt-submit"], machine.hook_payload("UserPromptSubmit", json!({})));
     insta::assert_snapshot!(output.replace(BINARY, "ctxview"));
+}
+
+#[test]
+fn a_prompt_typed_during_a_turn_leaves_the_line_to_the_next_result() {
+    let machine = Machine::new();
+    let typed = |text| {
+        machine.hook(
+            "prompt-submit",
+            &machine.hook_payload("UserPromptSubmit", json!({"prompt_id": "turn", "prompt": text})),
+        )
+    };
+    machine.record(&[reply("a", 20_000, 0)]);
+    assert!(typed("first").contains(" 20k/1m"));
+    machine.record(&[json!({"type": "user", "promptId": "turn", "message": {"content": "first"}})]);
+    assert_eq!(typed("and also"), "");
+    assert!(machine.step("b", 21_000).contains(" 21k/1m"));
+}
+
+#[test]
+fn after_an_edit_of_the_settings_the_nearer_threshold_counts_until_the_client_is_heard() {
+    let machine = Machine::new();
+    write(&machine.user_settings(), r#"{"autoCompactWindow": 150000}"#);
+    machine.record(&[reply("a", 116_000, 0)]);
+    machine.row(&machine.status_at(116_000, 150_000));
+    write(&machine.user_settings(), r#"{"autoCompactWindow": 900000}"#);
+    assert!(machine.prompt("one").ends_with("; ~1k until auto-compact"));
+    machine.row(&machine.status_at(116_000, 900_000));
+    assert!(machine.prompt("two").ends_with("; 751k until auto-compact"));
+}
+
+#[test]
+fn a_compaction_hides_neither_a_switch_of_model_nor_a_gateway() {
+    let machine = Machine::new();
+    let switch = json!({"type": "user", "message": {"content": "<local-command-stdout>Set model to `Opus 4.6`"}});
+    machine.record(&[reply("a", 20_000, 0), switch]);
+    machine.record(&compaction(""));
+    assert!(machine.prompt("one").contains(" ~20k/200k"));
+    machine.record(&[reply("b", 0, 0)]);
+    machine.record(&compaction(""));
+    assert_eq!(machine.prompt("two"), "");
+}
+
+#[test]
+fn a_session_resumed_under_another_model_is_measured_against_that() {
+    let machine = Machine::new().with("CLAUDE_PID", "100");
+    machine.step("a", 150_000);
+    let machine = machine.with("CLAUDE_PID", "200").with("ANTHROPIC_MODEL", "claude-opus-4-6");
+    assert!(machine.prompt("go").ends_with("150k/200k tokens (75%); 17k until auto-compact"));
 }

@@ -64,3 +64,32 @@ fn a_subagent_is_told_its_own_figure_and_the_parents_is_untouched() {
     assert_eq!(sizes(&requests[3]), ["12k/1m"]);
     assert_eq!(sizes(&requests[4]), ["20k/1m", "150k/1m"]);
 }
+
+#[test]
+fn a_prompt_typed_during_a_turn_brings_no_old_figure() {
+    let mut rig = by_hand(Rig::new());
+    rig.start(&[]);
+    reply_at(&rig, 20_000);
+    let gate = Gate::default();
+    rig.script([say("Slow.", 300_000).behind(&gate), say("Queued.", 301_000)]);
+    rig.submit("take your time");
+    rig.wait_until("the running turn in the transcript", |_| {
+        rig.requests().len() == 2
+            && std::fs::read_to_string(&rig.transcripts()[0]).unwrap().contains("take your time")
+    });
+    rig.submit("and also this");
+    gate.open();
+    rig.wait_for("Queued.");
+    assert!(rig.last_request().new_lines("ctxview:").iter().all(|line| line.contains("300k/1m")));
+}
+
+#[cfg(feature = "code")]
+#[test]
+fn the_repository_map_is_in_the_first_request_and_its_command_runs() {
+    let rig = Rig::new().plugin().options(json!({"repoMap": true}));
+    rig.write("shop.py", "def total(items):\n    return sum(items)\n");
+    rig.script([bash("ctxview code symbol total", 20_000), say("Done.", 21_000)]);
+    rig.headless(&["go"]);
+    assert!(rig.requests()[0].text().contains("def total(items)"));
+    assert!(rig.last_request().tool_results().concat().contains("return sum(items)"));
+}

@@ -46,7 +46,7 @@ impl Results<'_> {
     fn share_a_reply_with(&self, call: &Call) -> bool {
         let of_last = self.last_calls.contains(&call.id);
         if self.have_landed() {
-            of_last
+            of_last || call.last == self.last
         } else {
             call.last == self.last && !of_last || self.calls.iter().any(|(id, _)| *id == call.id)
         }
@@ -90,13 +90,18 @@ impl Schedule {
     /// Takes in a figure. After a drop, what was said before no longer counts.
     pub fn observe(&mut self, fill: &Fill) {
         if fill.held.tokens() < self.seen {
-            (self.told, self.warned) = (None, None);
+            self.told = None;
+        }
+        // The client also drops a little at times, such as old thinking, and that is no compaction.
+        if fill.held.tokens() < self.seen.scaled(19, 20) {
+            self.warned = None;
         }
         self.seen = fill.held.tokens();
     }
 
-    pub fn has_told(&self) -> bool {
-        self.told.is_some()
+    /// Has the next tool result bring the line, as on first contact.
+    pub fn tell_again(&mut self) {
+        self.told = None;
     }
 
     /// Notes a line that went out with a prompt.

@@ -38,6 +38,9 @@ const PLACES: &[&str] = &[
     r"(?i:cookie): *([\w.-]+=[^\r\n]{8,})",
     r"hooks\.slack\.com/services/([\w/]{20,})",
     r"[?&](?i:sig|signature|x-amz-signature)=([\w%+/=-]{16,})",
+    r#"\bcurl\b[^\n|;]* (?:-u|--user)[ =]?["']?[^\s:"']+:([^\s$"'][^\s"']*)"#,
+    r#"\b(?:mysql\w*|mariadb)\b[^\n|;]* -p["']?([^\s$"'][^\s"']{3,})"#,
+    r#"\b(?:sshpass|docker login\b[^\n|;]*) -p *["']?([^\s$"'][^\s"']*)"#,
     r"--(?:password|token|api-key|secret) +([^\s$<-]\S{5,})",
 ];
 
@@ -214,6 +217,10 @@ mod tests {
             "GET /items?access_token=@@&page=2",
             "GET /items?token=none&secret=@@",
             "login --password @@ --verbose",
+            "curl -s -u admin:@@ localhost",
+            "mysql -u root -p@@ shop",
+            "sshpass -p @@ ssh localhost",
+            "docker login -u me -p '@@'",
             "//localhost/:_authToken=@@",
         ] {
             let filled = |value: &str| form.replacen("@@", value, 1);

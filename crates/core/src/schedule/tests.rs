@@ -74,6 +74,11 @@ fn a_rise_to_critical_cuts_the_silence_short_and_a_compaction_resets_it() {
 }
 
 #[test]
+fn a_small_drop_does_not_end_the_silence() {
+    assert_eq!(heard(WARY, &[320, 322, 321]), "w..");
+}
+
+#[test]
 fn no_warning_goes_out_that_would_be_read_after_the_compaction() {
     assert_eq!(heard(Policy { awareness: Some(ALWAYS), ..WARY }, &[367]), "a");
 }

@@ -6,13 +6,15 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
 
+use super::Thread;
+use super::record::{Block, Record};
 use crate::LINE_LIMIT;
 use crate::lines::trim;
 
 /// Small, because the wanted record is nearly always close, and every page touched costs a fault.
 const CHUNK: usize = 16 << 10;
 /// Chunks overlap by this much, so that no marker is split between two.
-const OVERLAP: usize = 32;
+const OVERLAP: usize = 64;
 /// A longer line is parsed straight from the file.
 const LONGEST_IN_MEMORY: u64 = 256 << 10;
 
@@ -33,11 +35,10 @@ pub(crate) struct Backwards<F, const N: usize> {
 }
 
 impl<F: Read + Seek, const N: usize> Backwards<F, N> {
-    pub fn new(file: F, span: Range<u64>, markers: [&'static str; N]) -> Self {
-        debug_assert!(markers.iter().all(|marker| marker.len() <= OVERLAP));
+    pub fn new(file: F, span: Range<u64>, markers: [&str; N]) -> Self {
         Self {
             file,
-            markers: markers.map(Finder::new),
+            markers: markers.map(|marker| Finder::new(marker).into_owned()),
             chunk: Vec::new(),
             chunk_start: span.end,
             unread: span,
@@ -86,7 +87,16 @@ impl<F: Read + Seek, const N: usize> Backwards<F, N> {
         self.file.read_exact(&mut self.chunk)
     }
 
-    /// The line as a record. `None` if it is damaged or half written.
+    /// The line as a record of this thread.
+    pub fn record<B: Block>(
+        &mut self,
+        span: &Range<u64>,
+        thread: Thread,
+    ) -> io::Result<Option<Record<B>>> {
+        Ok(self.parse::<Record<B>>(span)?.filter(|record| record.is_of(thread)))
+    }
+
+    /// The line as JSON. `None` if it is damaged or half written.
     pub fn parse<T: DeserializeOwned>(&mut self, span: &Range<u64>) -> io::Result<Option<T>> {
         let length = span.end - span.start;
         let in_chunk = span

@@ -1,21 +1,22 @@
 //! What a window holds now, from as little of its transcript as will tell.
 
 mod backwards;
+mod opening;
 mod record;
+mod stretch;
 
-use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, Read, Seek};
 
 use ctxview_core::Tokens;
-use serde::{Deserialize, Serialize};
 
-use crate::lines::Lines;
 use backwards::Backwards;
+pub use opening::Opening;
 use record::{BOUNDARY, CallBlock, MODEL_SWITCH, Record, SUMMARY, TextBlock, USAGE};
+pub use stretch::Stretch;
 
-/// After this many lines of replies with no usage, no earlier usage is looked for.
-const MOST_UNREPORTED: usize = 16;
-/// How far back from one line of a reply another is looked for.
+/// After this many replies in a row with no usage, an earlier figure says too little to look for.
+const MOST_UNREPORTED: usize = 3;
+/// How far back another line of a reply is looked for, where an old client does not say that there is one.
 const SIBLING_REACH: u64 = 128 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,13 +40,24 @@ pub struct Reply {
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Compaction {
+    pub summary: String,
+    /// The client's estimate of the summary and the messages that it kept.
+    pub left: Tokens,
+    /// What was carried at the point from which it summarised, if it kept all before that.
+    pub kept_start: Option<Tokens>,
+    /// The model of the last reply before it.
+    pub model: Option<String>,
+    /// Whether the replies before it came with no usage.
+    pub follows_unreported: bool,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub enum Last {
     #[default]
     Nothing,
     Reply(Reply),
-    Compaction {
-        summary: String,
-    },
+    Compaction(Compaction),
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -56,24 +68,44 @@ pub struct Tail {
     pub offset: u64,
     /// The newest of any later replies that came with no usage.
     pub unreported: Option<Reply>,
-    /// The display name of a model that the user has switched to since.
+    /// The display name of a model that the user has switched to since the last reply.
     pub switched_to: Option<String>,
 }
 
 impl Tail {
     /// Reads backwards from `length`.
-    pub fn read(file: impl Read + Seek, length: u64, thread: Thread) -> io::Result<Self> {
+    pub fn read(mut file: impl Read + Seek, length: u64, thread: Thread) -> io::Result<Self> {
+        let (mut tail, kept_up_to) = Self::of_window(&mut file, length, thread)?;
+        let Last::Compaction(compaction) = &mut tail.last else { return Ok(tail) };
+        if let Some(uuid) = kept_up_to
+            && let Some(end) = end_of_record(&mut file, tail.offset, &uuid)?
+        {
+            compaction.kept_start = Self::of_window(&mut file, end, thread)?
+                .0
+                .reply()
+                .map(|reply| reply.held + reply.output);
+        }
+        if tail.unreported.is_none() {
+            let (before, _) = Self::of_window(&mut file, tail.offset, thread)?;
+            compaction.model = before.model().map(str::to_owned);
+            compaction.follows_unreported = before.unreported.is_some() && before.reply().is_none();
+            tail.switched_to = tail.switched_to.or(before.switched_to);
+        }
+        Ok(tail)
+    }
+
+    /// No further back than the last compaction. With it comes the last record of a start that it kept.
+    fn of_window(
+        file: impl Read + Seek,
+        length: u64,
+        thread: Thread,
+    ) -> io::Result<(Self, Option<String>)> {
         let mut lines = Backwards::new(file, 0..length, [USAGE, BOUNDARY, SUMMARY, MODEL_SWITCH]);
-        let (mut tail, mut summary, mut unreported) = (Self::default(), String::new(), 0);
-        while let Some(line) = lines.previous(0)?.filter(|_| unreported < MOST_UNREPORTED) {
-            let [usage, boundary, is_summary, switch] = line.has;
+        let (mut tail, mut summary, mut unreported) = (Self::default(), String::new(), Vec::new());
+        while let Some(line) = lines.previous(0)?.filter(|_| unreported.len() < MOST_UNREPORTED) {
+            let [usage, _, is_summary, switch] = line.has;
             if (is_summary || switch) && !usage {
-                let Some(record) = lines
-                    .parse::<Record<TextBlock>>(&line.span)?
-                    .filter(|record| record.is_of(thread))
-                else {
-                    continue;
-                };
+                let Some(record) = lines.record::<TextBlock>(&line.span, thread)? else { continue };
                 if record.is_compact_summary {
                     summary = record.into_user_text().unwrap_or_default();
                 } else if tail.switched_to.is_none() && tail.unreported.is_none() {
@@ -81,23 +113,22 @@ impl Tail {
                 }
                 continue;
             }
-            let Some(record) =
-                lines.parse::<Record<CallBlock>>(&line.span)?.filter(|record| record.is_of(thread))
-            else {
-                continue;
-            };
-            if boundary && record.is_boundary() {
-                return Ok(Self {
-                    last: Last::Compaction { summary },
-                    offset: line.span.start,
-                    ..tail
-                });
+            let Some(record) = lines.record::<CallBlock>(&line.span, thread)? else { continue };
+            if record.is_boundary() {
+                let compaction =
+                    Compaction { summary, left: record.tokens_left(), ..Compaction::default() };
+                return Ok((
+                    Self { last: Last::Compaction(compaction), offset: line.span.start, ..tail },
+                    record.kept_up_to(),
+                ));
             }
-            let whole = record.starts_its_reply();
+            let earlier = record.earlier_lines();
             match record.into_reply() {
                 Some(reply) if reply.held.is_zero() => {
+                    if reply.id.is_empty() || unreported.last() != Some(&reply.id) {
+                        unreported.push(reply.id.clone());
+                    }
                     tail.unreported.get_or_insert(reply);
-                    unreported += 1;
                 }
                 Some(mut reply) => {
                     if let Some(later) = tail
@@ -106,15 +137,16 @@ impl Tail {
                     {
                         reply.merge(later);
                     }
-                    if !whole {
-                        gather_siblings(&mut lines, line.span.start, thread, &mut reply)?;
-                    }
-                    return Ok(Self { last: Last::Reply(reply), offset: line.span.start, ..tail });
+                    gather_siblings(&mut lines, (line.span.start, earlier), thread, &mut reply)?;
+                    return Ok((
+                        Self { last: Last::Reply(reply), offset: line.span.start, ..tail },
+                        None,
+                    ));
                 }
                 None => {}
             }
         }
-        Ok(tail)
+        Ok((tail, None))
     }
 
     pub fn reply(&self) -> Option<&Reply> {
@@ -128,6 +160,15 @@ impl Tail {
     pub fn newest_reply(&self) -> Option<&Reply> {
         self.unreported.as_ref().or(self.reply())
     }
+
+    /// The model that last answered.
+    pub fn model(&self) -> Option<&str> {
+        match (self.newest_reply(), &self.last) {
+            (Some(reply), _) => reply.model.as_deref(),
+            (None, Last::Compaction(compaction)) => compaction.model.as_deref(),
+            (None, _) => None,
+        }
+    }
 }
 
 impl Reply {
@@ -140,33 +181,41 @@ impl Reply {
     }
 }
 
+/// From a line of a reply: where it starts, and how many of the reply's lines come before it if that is known.
 fn gather_siblings<const N: usize>(
     lines: &mut Backwards<impl Read + Seek, N>,
-    mut from: u64,
+    (mut start, mut earlier): (u64, Option<u64>),
     thread: Thread,
     reply: &mut Reply,
 ) -> io::Result<()> {
-    while let Some(line) = lines.previous(from.saturating_sub(SIBLING_REACH))? {
-        let Some(record) =
-            lines.parse::<Record<CallBlock>>(&line.span)?.filter(|record| record.is_of(thread))
-        else {
-            continue;
-        };
-        if record.is_boundary() {
-            break;
-        }
-        let first = record.starts_its_reply();
+    while earlier != Some(0) {
+        let floor = if earlier.is_some() { 0 } else { start.saturating_sub(SIBLING_REACH) };
+        let Some(line) = lines.previous(floor)? else { break };
+        let Some(record) = lines.record::<CallBlock>(&line.span, thread)? else { continue };
+        let (is_boundary, before_it) = (record.is_boundary(), record.earlier_lines());
         match record.into_reply() {
-            Some(sibling) if sibling.id == reply.id => reply.merge(sibling),
-            Some(_) => break,
-            None => continue,
+            Some(sibling) if sibling.id == reply.id => {
+                reply.merge(sibling);
+                (start, earlier) = (line.span.start, before_it);
+            }
+            None if !is_boundary => {}
+            _ => break,
         }
-        if first {
-            break;
-        }
-        from = line.span.start;
     }
     Ok(())
+}
+
+fn end_of_record(file: impl Read + Seek, before: u64, uuid: &str) -> io::Result<Option<u64>> {
+    let mut lines = Backwards::new(file, 0..before, [uuid]);
+    while let Some(line) = lines.previous(0)? {
+        if lines
+            .parse::<Record<CallBlock>>(&line.span)?
+            .is_some_and(|record| record.uuid.as_deref() == Some(uuid))
+        {
+            return Ok(Some(line.span.end));
+        }
+    }
+    Ok(None)
 }
 
 /// From ``<local-command-stdout>Set model to `Opus 4.6` and saved…``, with the name in bold in older clients.
@@ -174,92 +223,6 @@ fn switched_model(text: &str) -> Option<String> {
     let rest = text.strip_prefix("<local-command")?.strip_prefix(MODEL_SWITCH)?;
     let name = rest.strip_prefix('`').or(rest.strip_prefix("\x1b[1m"))?;
     name.split(['`', '\x1b']).next().map(str::to_owned)
-}
-
-/// The first request of a window.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Opening {
-    pub model: Option<String>,
-    pub held: Tokens,
-    /// The characters of the user's own text in it.
-    pub typed: u64,
-}
-
-impl Opening {
-    /// What it held besides a large paste, which the client counts at three characters a token.
-    pub fn overhead(&self) -> Tokens {
-        const PASTE: u64 = 6_000;
-        self.held - Tokens(if self.typed >= PASTE { self.typed / 3 } else { 0 })
-    }
-
-    /// Reads forwards from `start`. `None` until a reply with usage has landed.
-    pub fn read(
-        mut file: impl Read + Seek,
-        start: u64,
-        thread: Thread,
-    ) -> io::Result<Option<Self>> {
-        file.seek(SeekFrom::Start(start))?;
-        let mut lines = Lines::with_capacity(32 << 10, file);
-        let (mut typed, mut unreported) = (0, 0);
-        while let Some(line) = lines.next_line()?.filter(|_| unreported < MOST_UNREPORTED) {
-            let line = line.bytes().unwrap_or_default();
-            let has = |marker: &str| memchr::memmem::find(line, marker.as_bytes()).is_some();
-            if has(USAGE) {
-                let record = serde_json::from_slice::<Record<CallBlock>>(line)
-                    .ok()
-                    .filter(|record| record.is_of(thread));
-                match record.and_then(Record::into_reply) {
-                    Some(reply) if reply.held.is_zero() => unreported += 1,
-                    Some(reply) => {
-                        return Ok(Some(Self { model: reply.model, held: reply.held, typed }));
-                    }
-                    None => {}
-                }
-            } else if has("\"user\"") && !has(SUMMARY) {
-                let record = serde_json::from_slice::<Record<TextBlock>>(line)
-                    .ok()
-                    .filter(|record| record.is_of(thread));
-                typed += record
-                    .and_then(Record::into_user_text)
-                    .map_or(0, |text| text.chars().count() as u64);
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// The main thread's ups and downs over a stretch of a transcript.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub struct Stretch {
-    pub peak: Tokens,
-    /// Where the last compaction's record ends.
-    pub compacted_at: Option<u64>,
-    /// The smallest request that directly followed a compaction.
-    pub least_after_compaction: Option<Tokens>,
-}
-
-impl Stretch {
-    pub fn read(file: impl Read + Seek, span: Range<u64>) -> io::Result<Self> {
-        let mut lines = Backwards::new(file, span, [USAGE, BOUNDARY]);
-        let (mut stretch, mut next) = (Self::default(), None);
-        while let Some(line) = lines.previous(0)? {
-            let Some(record) = lines
-                .parse::<Record<CallBlock>>(&line.span)?
-                .filter(|record| record.is_of(Thread::Main))
-            else {
-                continue;
-            };
-            if record.is_boundary() {
-                stretch.compacted_at.get_or_insert(line.span.end);
-                stretch.least_after_compaction =
-                    next.take().into_iter().chain(stretch.least_after_compaction).min();
-            } else if let Some(reply) = record.into_reply().filter(|reply| !reply.held.is_zero()) {
-                stretch.peak = stretch.peak.max(reply.held);
-                next = Some(reply.held);
-            }
-        }
-        Ok(stretch)
-    }
 }
 
 #[cfg(test)]

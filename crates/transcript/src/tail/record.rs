@@ -22,6 +22,9 @@ pub struct Record<B> {
     #[serde(rename = "type")]
     kind: String,
     subtype: Option<String>,
+    pub uuid: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    compact_metadata: CompactMetadata,
     #[serde(deserialize_with = "or_default")]
     is_sidechain: bool,
     #[serde(deserialize_with = "or_default")]
@@ -41,6 +44,21 @@ struct Message<B> {
     usage: Option<Usage>,
     #[serde(deserialize_with = "blocks")]
     content: Vec<B>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CompactMetadata {
+    post_tokens: Option<Tokens>,
+    preserved_segment: Option<Segment>,
+}
+
+/// Messages that a compaction kept. They follow the anchor: the summary, or the boundary itself.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Segment {
+    anchor_uuid: Option<String>,
+    tail_uuid: Option<String>,
 }
 
 /// The part of a content block that a reader wants. The rest is skipped without being copied.
@@ -79,9 +97,20 @@ impl<B> Record<B> {
 }
 
 impl Record<CallBlock> {
-    /// Whether no earlier line can belong to the same reply.
-    pub fn starts_its_reply(&self) -> bool {
-        self.api_block_index == Some(0) || self.message.id.is_none()
+    /// How many lines of the same reply come before this one, if that is known.
+    pub fn earlier_lines(&self) -> Option<u64> {
+        if self.message.id.is_some() { self.api_block_index } else { Some(0) }
+    }
+
+    /// Of a boundary.
+    pub fn tokens_left(&self) -> Tokens {
+        self.compact_metadata.post_tokens.unwrap_or_default()
+    }
+
+    /// Of a boundary that kept the conversation's start, as "Summarize from here" does: its last record.
+    pub fn kept_up_to(self) -> Option<String> {
+        let kept = self.compact_metadata.preserved_segment?;
+        kept.tail_uuid.filter(|_| kept.anchor_uuid.is_some() && kept.anchor_uuid == self.uuid)
     }
 
     /// This line's part of a reply, unless the client made the reply up itself.

@@ -108,7 +108,32 @@ fn a_bom_crlf_and_other_spacing_change_nothing() {
 fn a_compaction_outdates_the_reply_before_it() {
     let summary = with(user("So far."), "", "isCompactSummary", json!(true));
     let tail = tail_of(text(&[reply("a", 350_000, 1), boundary(), summary, user("next")]));
-    assert_eq!(tail.last, Last::Compaction { summary: "So far.".to_owned() });
+    let Last::Compaction(compaction) = tail.last else { panic!("{tail:?}") };
+    assert_eq!((compaction.summary.as_str(), compaction.kept_start), ("So far.", None));
+}
+
+#[test]
+fn a_compaction_that_keeps_the_start_has_what_was_carried_there() {
+    let named = |record, uuid| with(record, "", "uuid", json!(uuid));
+    let kept = json!({"anchorUuid": "edge", "tailUuid": "last-kept"});
+    let tail = tail_of(text(&[
+        reply("a", 330_000, 50),
+        named(user("kept"), "last-kept"),
+        with(reply("b", 340_000, 1), "", "parentUuid", json!("last-kept")),
+        with(named(boundary(), "edge"), "/compactMetadata", "preservedSegment", kept),
+    ]));
+    assert!(
+        matches!(tail.last, Last::Compaction(Compaction { kept_start: Some(Tokens(330_050)), .. })),
+        "{tail:?}"
+    );
+}
+
+#[test]
+fn a_numbered_line_of_a_reply_is_found_behind_a_large_result() {
+    let numbered =
+        |index, output| with(reply("a", 50_000, output), "", "apiBlockIndex", json!(index));
+    let tail = tail_of(text(&[numbered(0, 1), user(&"x".repeat(600_000)), numbered(1, 2)]));
+    assert_eq!(tail.reply().unwrap().calls.len(), 2);
 }
 
 #[test]
@@ -118,7 +143,10 @@ fn replies_with_no_usage_are_told_apart() {
         (tail.reply().unwrap().held, tail.unreported.unwrap().id),
         (Tokens(50_000), "b".to_owned())
     );
-    assert_eq!(held(&[reply("a", 0, 0)]), None);
+    assert_eq!(
+        held(&[reply("a", 50_000, 1), reply("b", 0, 0), reply("c", 0, 0), reply("d", 0, 0)]),
+        None
+    );
 }
 
 #[test]
