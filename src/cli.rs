@@ -48,8 +48,10 @@ enum Command {
     Doctor(doctor::Args),
     Config(config::Args),
     /// Show the row again
+    #[command(after_help = "Example:\n  ctxview show")]
     Show,
     /// Hide the row, in every session; the lines for Claude go on
+    #[command(after_help = "Example:\n  ctxview hide")]
     Hide,
     Context(context::Args),
     Handoff(handoff::Args),
@@ -61,15 +63,13 @@ enum Command {
     #[cfg(feature = "code")]
     Code(code::Args),
     /// Print completions for a shell
-    #[command(
-        after_help = "Example:\n  ctxview completions fish > ~/.config/fish/completions/ctxview.fish"
-    )]
+    #[command(after_help = "Example:\n  source <(ctxview completions bash)")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
     },
     /// Print the manual page
-    #[command(after_help = "Example:\n  ctxview manual > ~/.local/share/man/man1/ctxview.1")]
+    #[command(after_help = "Example:\n  ctxview manual | man -l -")]
     Manual,
     Band(band::Args),
     #[command(name = wrap::WORKER, hide = true)]

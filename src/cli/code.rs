@@ -46,6 +46,9 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 pub enum Question {
     /// A file's declarations, or a map of the repository ranked by references
+    #[command(
+        after_help = "Examples:\n  ctxview code outline src/lib.rs\n  ctxview code outline --budget 800"
+    )]
     Outline {
         /// A file to outline, or a folder to map [default: the whole project]
         path: Option<PathBuf>,
@@ -54,6 +57,7 @@ pub enum Question {
         fields: bool,
     },
     /// The source of a declaration, with its comment
+    #[command(after_help = "Example:\n  ctxview code symbol Parser.parse")]
     Symbol {
         /// `name`, `Type.method`, `module.name`, or `FILE:LINE` for the declaration there
         name: String,
@@ -65,21 +69,25 @@ pub enum Question {
         members: bool,
     },
     /// The lines that use a name, by the declaration that holds them; no comments or strings
+    #[command(after_help = "Example:\n  ctxview code usages parse")]
     Usages {
         /// `name`, `Type.method` or `module.name`
         name: String,
     },
     /// What calls a function, and what it calls
+    #[command(after_help = "Example:\n  ctxview code calls Parser.parse")]
     Calls {
         /// `name`, `Type.method` or `module.name`
         name: String,
     },
     /// A type's supertypes, subtypes and implementations
+    #[command(after_help = "Example:\n  ctxview code hierarchy Visitor")]
     Hierarchy {
         /// A class, interface, trait or struct, the project's own or not
         name: String,
     },
     /// The declarations added, changed and removed since a git revision
+    #[command(after_help = "Example:\n  ctxview code changes main...HEAD")]
     Changes {
         /// A revision to compare the worktree with, or a range such as `main...HEAD` [default: HEAD]
         #[arg(value_name = "REV")]

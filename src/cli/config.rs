@@ -26,13 +26,16 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 pub enum Action {
     /// Every option, with its value and where that comes from
+    #[command(after_help = "Example:\n  ctxview config list --format json")]
     List,
     /// Print an option's value
+    #[command(after_help = "Example:\n  ctxview config get nudgeFrom")]
     Get {
         /// The option's name, such as nudgeFrom
         key: String,
     },
     /// Check a value and store it
+    #[command(after_help = "Example:\n  ctxview config set nudgeFrom 250k")]
     Set {
         /// The option's name, such as nudgeFrom
         key: String,
@@ -41,6 +44,7 @@ pub enum Action {
         value: String,
     },
     /// Go back to an option's default
+    #[command(after_help = "Example:\n  ctxview config unset nudgeFrom")]
     Unset {
         /// The option's name, such as nudgeFrom
         key: String,

@@ -13,7 +13,7 @@ use crate::platform::shell;
 use crate::savers::run::{self, NotStarted, Report, background};
 use crate::savers::session_of;
 use crate::state::runs::{Run, Status};
-use crate::view::text::one_line;
+use crate::view::text::{harmless_json, one_line};
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
     exit_code(&args, env).map(ExitCode::from).or_else(|error| {
@@ -27,11 +27,9 @@ fn exit_code(args: &Args, env: &Env) -> anyhow::Result<u8> {
     let print = |report: Report| {
         let text = match args.format {
             Format::Text => report.text(env),
-            Format::Json => serde_json::to_string(&report)? + "\n",
+            Format::Json => harmless_json(&serde_json::to_string(&report)?) + "\n",
         };
-        // The job's status is kept even if nobody reads this.
-        let _ = io::stdout().write_all(text.as_bytes());
-        anyhow::Ok(report.status)
+        run::unless_lost(io::stdout().write_all(text.as_bytes()), report.status)
     };
     if let Some(handle) = &args.wait {
         let limit = args.timeout.map(Duration::from_secs);

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::History;
 use super::group::as_text;
+use crate::view::text::{harmless_json, one_line};
 
 /// One request. It holds no text of the conversation.
 #[derive(Debug, Default, Serialize)]
@@ -74,14 +75,12 @@ impl<'a> RequestRow<'a> {
 }
 
 pub fn json(out: &mut impl Write, report: &impl Serialize) -> Result<()> {
-    serde_json::to_writer_pretty(&mut *out, report)?;
-    Ok(writeln!(out)?)
+    Ok(writeln!(out, "{}", harmless_json(&serde_json::to_string_pretty(report)?))?)
 }
 
 pub fn json_lines(out: &mut impl Write, rows: impl Iterator<Item = impl Serialize>) -> Result<()> {
     for row in rows {
-        serde_json::to_writer(&mut *out, &row)?;
-        writeln!(out)?;
+        writeln!(out, "{}", harmless_json(&serde_json::to_string(&row)?))?;
     }
     Ok(())
 }
@@ -114,7 +113,7 @@ fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => {
-            let text = crate::view::text::one_line(text);
+            let text = one_line(text);
             let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
             if is_formula { format!("'{text}") } else { text }
         }

@@ -92,9 +92,11 @@ pub fn install(
 pub fn remove(settings: &mut Document, receipt: &mut Receipt) -> anyhow::Result<Option<Finding>> {
     let Some(line) = command(settings) else { return Ok(None) };
     let call = match owner(&line) {
-        Owner::Ctxview(call) => call,
+        // Setup names the binary by its full path, so a line that goes by PATH is the user's.
+        Owner::Ctxview(call) if Path::new(&call.program).is_absolute() => call,
         Owner::User => return Ok(None),
-        Owner::Shared => {
+        Owner::Ctxview(_) | Owner::Shared => {
+            receipt.undo(settings, &SETTING)?;
             let text = format!("your own line still calls ctxview: `{line}`");
             return Ok(Some(Finding::note(
                 TOPIC,

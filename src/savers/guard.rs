@@ -39,8 +39,8 @@ const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 const SECRET_STEMS: &[&str] = &["credentials", "secrets", "secret", "service-account"];
 const DATA_EXTENSIONS: &[&str] =
     &["json", "yaml", "yml", "toml", "ini", "xml", "csv", "txt", "conf", "properties", "enc", "db"];
-/// Folders of the client's that hold tokens or copies of the environment.
-const CLIENT_SECRETS: &[&str] = &["ide", "session-env", "shell-snapshots"];
+/// The starts of names in the client's folder that hold tokens or variables.
+const CLIENT_SECRETS: &[&str] = &["ide", "session-env", "settings.", "shell-snapshots"];
 
 /// A file that is not read, and why.
 #[derive(Debug)]
@@ -138,12 +138,14 @@ impl Guard {
             return Err(Reason::Outside { project: self.project.clone() }.of(path));
         };
         let of_client = |config: &PathBuf| {
-            CLIENT_SECRETS.iter().any(|folder| real.starts_with(config.join(folder)))
+            let first =
+                real.strip_prefix(config).ok().and_then(|inside| inside.iter().next()).map(lower);
+            first.is_some_and(|name| CLIENT_SECRETS.iter().any(|secret| name.starts_with(secret)))
         };
         let secret = inside.file_name().is_some_and(is_secret_name)
             || inside.iter().any(|name| lower(name).starts_with(".env"))
             || real.iter().any(|name| SECRET_FOLDERS.contains(&&*lower(name)))
-            || real.ends_with(".docker/config.json")
+            || [".docker/config.json", "gh/hosts.yml"].iter().any(|store| real.ends_with(store))
             || self.config.as_ref().is_some_and(of_client);
         if secret {
             return Err(Reason::Secret.of(path));

@@ -20,6 +20,20 @@ pub fn one_line(text: &str) -> String {
     text.chars().filter_map(harmless).collect()
 }
 
+/// JSON lets the eight-bit controls and the direction marks through, and terminals act on them.
+pub fn harmless_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        // A line break can only be between values.
+        if is_unsafe(c) && c != '\n' {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
 /// The start of a text within `columns`, ending in `ellipsis` if it was cut.
 pub fn truncate(text: &str, columns: usize, ellipsis: &str) -> String {
     if width(text) <= columns {
@@ -40,6 +54,11 @@ mod tests {
     fn wide_characters_are_cut_whole() {
         assert_eq!(truncate("日本語の名前", 6, "…"), "日本…");
         assert_eq!(truncate("日本語", 6, "…"), "日本語");
+    }
+
+    #[test]
+    fn json_keeps_its_meaning_without_raw_controls() {
+        assert_eq!(harmless_json("[\n\"a\u{9b}é\"]"), "[\n\"a\\u009bé\"]");
     }
 
     #[test]

@@ -32,10 +32,9 @@ fn every_command_is_in_the_help_the_completions_the_manual_page_and_the_docs() {
 }
 
 #[test]
-fn every_command_that_takes_arguments_has_an_example() {
+fn every_command_has_an_example() {
     let machine = Machine::new();
-    for name in commands(&machine).iter().filter(|name| !["show", "hide"].contains(&name.as_str()))
-    {
+    for name in &commands(&machine) {
         let help = machine.run(&[name, "--help"], "");
         assert!(
             help.split_once("Example")

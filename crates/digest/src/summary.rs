@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Line;
-use crate::errors::total_lines;
+use crate::errors::{gist, total_lines};
 use crate::log::{Error, Findings, Numbered, numbered};
 use crate::text::line_count;
 
@@ -119,13 +119,27 @@ impl Summary {
             picked.take(&findings.warnings[..findings.warnings.len().min(1)], ROOM);
         }
         errors.iter().for_each(|error| picked.mark(error));
+        // A closing line may be one of the errors that there was no room to list.
+        let mut listed = errors.iter().map(|error| error.count).sum::<u64>();
+        let closing_errors =
+            Line::backwards(newest, lines).filter(|line| !line.is_blank()).take(CLOSING_LINES);
+        for line in closing_errors.filter(|line| crate::error_lines(line.text, 1).next().is_some())
+        {
+            if let Some(shown) = picked.lines.get_mut(&line.number)
+                && !shown.error
+                && listed < findings.error_count
+                && errors.iter().all(|error| error.text != gist(line.text))
+            {
+                (shown.error, listed) = (true, listed + 1);
+            }
+        }
         Self {
             lines,
             bytes,
             stored_from: (first_line > 1 || bytes > newest.len() as u64).then_some(first_line),
             error_lines: findings.error_count,
             warning_lines: findings.warning_count,
-            errors_left_out: findings.error_count - errors.iter().map(|e| e.count).sum::<u64>(),
+            errors_left_out: findings.error_count - listed,
             shown: picked.lines.into_values().collect(),
         }
     }

@@ -121,6 +121,7 @@ fn a_flood_of_one_error_is_counted_and_does_not_push_out_another() {
     let summary = summary(&flood(0).chain(rare).chain(flood(5_000)).collect::<String>());
     let text = summary.to_string();
     assert!(text.contains("\n5001: fatal: the real cause\n") && text.len() < 21_000);
+    assert!(text.contains("\n10001: 12:00:9999 ERROR"), "the last line is an error too");
     let listed = text.lines().filter(|line| line.split(' ').next().unwrap().ends_with(':')).count();
     assert_eq!(summary.errors_left_out + listed as u64, 10_001);
 }

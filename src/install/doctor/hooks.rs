@@ -21,7 +21,10 @@ pub fn check(machine: &Machine) -> Vec<Finding> {
         for (key, _, names) in needs(&options).iter().filter(|(_, is_on, _)| *is_on) {
             if !names.iter().any(|name| has(name)) {
                 let text = format!("{key} is on, but `hook {}` is not registered", names[0]);
-                findings.push(Finding::problem(TOPIC, text, SET_UP));
+                // The plugin would bring a second copy of the hooks that are there.
+                let remedy =
+                    if seen.is_empty() { SET_UP } else { "Run `ctxview setup --no-plugin`." };
+                findings.push(Finding::problem(TOPIC, text, remedy));
             }
         }
     }

@@ -4,11 +4,24 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use system::{Group, outputs_are_one, signal_of};
 
 use crate::env::Env;
+
+/// From now on a request to end sets this flag, so that a full-screen command can put the terminal back.
+pub fn asked_to_end() -> io::Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    #[cfg(unix)]
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&flag))?;
+    }
+    Ok(flag)
+}
 
 /// Where the client keeps the output of background tasks, and its scratch files.
 pub fn client_scratch(env: &Env) -> PathBuf {

@@ -100,7 +100,11 @@ impl<'a> Answer<'a> {
             [&header].into_iter().chain(&answer.changes).map(|it| format!("{it}\n")).collect();
         answer.text = match ask {
             Ask::View(View::Overview) => {
-                let footer = follow_up(source, ctxview);
+                let footer = if document.text.is_empty() {
+                    String::new()
+                } else {
+                    follow_up(source, ctxview)
+                };
                 document.overview(Frame {
                     header: &header,
                     changes: &answer.changes,

@@ -54,7 +54,7 @@ pub fn read(source: &Source, request: &Request, env: &Env) -> anyhow::Result<Str
     let answer = Answer::new(source, &request.ask, &held, &shell::own_command(env))?;
     let printed = match request.format {
         Format::Text => answer.text.clone(),
-        Format::Json => serde_json::to_string(&answer)? + "\n",
+        Format::Json => crate::view::text::harmless_json(&serde_json::to_string(&answer)?) + "\n",
     };
     let Some(caller) = caller else { return Ok(printed) };
     let tokens = |text: &str| Tokenizer::default().estimate(text);

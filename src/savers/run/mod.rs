@@ -38,16 +38,24 @@ pub fn find(env: &Env, handle: &str) -> anyhow::Result<Run> {
 }
 
 /// Runs a command and prints its output, or the summary if the output is long and that is shorter.
-pub fn summarised(words: &[OsString], env: &Env) -> Result<Status, NotStarted> {
+pub fn summarised(words: &[OsString], env: &Env) -> anyhow::Result<Status> {
     let job = Job::start(words, process::outputs_are_one(), env)?;
     let mut output = Output { words, env, held: Vec::new(), bytes: 0, recorder: None };
     let status = job.follow(|channel, bytes| {
         (bytes.is_empty() || output.take(channel, bytes).is_ok())
             && !matches!(&output.recorder, Some(Ok(recorder)) if recorder.run().is_asked_to_stop())
     });
-    // The command's status is kept even if nobody reads what it printed.
-    let _ = output.finish(status);
-    Ok(status)
+    unless_lost(output.finish(status), status)
+}
+
+/// A command's status is kept even if nobody reads what it printed, but not if that could not be written.
+pub fn unless_lost(printed: io::Result<()>, status: Status) -> anyhow::Result<Status> {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).with_context(|| format!("cannot write the output of the command ({status})"))
+        }
+        _ => Ok(status),
+    }
 }
 
 /// Runs a command and stores its output, however short.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Report;
 use crate::breakdown::Breakdown;
 use crate::view::figures::Figures;
-use crate::view::text::is_unsafe;
+use crate::view::text::harmless_json;
 
 #[derive(Serialize)]
 struct Json<'a> {
@@ -37,14 +37,5 @@ pub fn text(report: &Report, transcript: &Path, page: Option<&Path>) -> serde_js
         unreadable_lines: report.unreadable,
         breakdown: &report.breakdown,
     })?;
-    // JSON lets the eight-bit controls and the direction marks through, and terminals act on them.
-    let mut safe = String::with_capacity(json.len() + 1);
-    for c in json.chars() {
-        if is_unsafe(c) {
-            safe += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            safe.push(c);
-        }
-    }
-    Ok(safe + "\n")
+    Ok(harmless_json(&json) + "\n")
 }

@@ -159,7 +159,7 @@ impl Report {
         }
         if self.unreadable > 0 {
             notes.push(format!(
-                "{} of the transcript could not be read.",
+                "{} of the transcript could not be read: not JSON, or over 64 MB.",
                 count(self.unreadable, "line")
             ));
         }

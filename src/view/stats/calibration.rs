@@ -23,7 +23,11 @@ pub fn lines(all: &Calibration<'_>, is_on: bool, screen: &Screen) -> Vec<Line> {
     let mut lines = Vec::new();
     if all.sessions > 0 {
         let (sessions, cost) = (count(all.sessions as u64, "session"), words::cost(&all.totals));
-        let opening = format!("Replayed {sessions}, {cost} {}", words::basis(all.prices));
+        let basis = all
+            .totals
+            .known_cost()
+            .map_or(String::new(), |_| format!(" {}", words::basis(all.prices)));
+        let opening = format!("Replayed {sessions}, {cost}{basis}");
         let rows: Vec<_> = all.rows.iter().map(|outcome| row(outcome, all)).collect();
         lines = [
             screen.paragraph(&opening, PLAIN),
@@ -75,7 +79,9 @@ fn row(outcome: &Outcome, all: &Calibration<'_>) -> Vec<Cell> {
         Cell::plain(grouped(outcome.sessions as u64)),
         Cell::dim(percent(outcome.session_share)),
         Cell::plain(grouped(outcome.nudges)),
-        Cell::plain(percent(outcome.spend_share)),
+        Cell::plain(
+            all.totals.known_cost().map_or("-".to_owned(), |_| percent(outcome.spend_share)),
+        ),
         Cell::Bar(outcome.spend_share),
         Cell::toned(notes.join(", "), if is_knee { PLAIN } else { DIM }),
     ]

@@ -78,7 +78,8 @@ pub fn problems(scan: &Scan) -> Vec<String> {
     let mut lines = Vec::new();
     for file in scan.damaged.iter().take(MOST_NAMED) {
         let damaged = count(file.lines, "damaged line");
-        let cause = "not one JSON record to a line, or counts that are not whole numbers";
+        let cause =
+            "not one JSON record to a line, counts that are not whole numbers, or over 64 MB";
         lines.push(format!("skipped {damaged} in {}: {cause}", file.path));
     }
     if let Some(rest @ [_, ..]) = scan.damaged.get(MOST_NAMED..) {

@@ -71,3 +71,22 @@ fn the_users_files_beside_the_plugin_stay() {
     machine.run(&["uninstall"], "");
     assert!(theirs.exists() && !plugin_folder(&machine).exists());
 }
+
+#[test]
+fn a_status_line_that_was_registered_by_hand_stays() {
+    let before =
+        r#"{"statusLine": {"type": "command", "command": "ctxview statusline --segments cost"}}"#;
+    let machine = with_settings(before);
+    assert!(machine.run(&["uninstall"], "").contains("still calls ctxview"));
+    assert_eq!(text(&machine), before);
+}
+
+#[test]
+fn doctor_keeps_a_user_of_hand_registered_hooks_on_that_route() {
+    let readme = include_str!("../../../README.md");
+    let machine =
+        with_settings(readme.split("```json\n").nth(1).unwrap().split("```").next().unwrap());
+    machine.run(&["config", "set", "savers", "advise"], "");
+    let report = machine.command(&["doctor"]).output().unwrap().stdout;
+    assert!(String::from_utf8(report).unwrap().contains("ctxview setup --no-plugin`"));
+}

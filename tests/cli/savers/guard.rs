@@ -49,7 +49,11 @@ fn the_project_is_the_repository_but_never_a_home_of_dotfiles() {
 #[test]
 fn secret_stores_are_refused_by_name_by_link_and_by_content() {
     let machine = Machine::new();
-    let of_client = ["../home/.claude/.credentials.json", "../home/.claude/ide/1.lock"];
+    let of_client = [
+        "../home/.claude/.credentials.json",
+        "../home/.claude/ide/1.lock",
+        "../home/.claude/settings.json",
+    ];
     let stores = [".env", "api/.env.local", "tls.key", "credentials", ".ssh/config", ".aws/config"];
     for path in stores.into_iter().chain(of_client) {
         write(&machine.project.join(path), "made up");

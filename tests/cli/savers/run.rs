@@ -293,3 +293,17 @@ fn a_background_job_ends_with_the_client() {
     client.wait().unwrap();
     machine.command(&["run", "--wait", &handle, "--timeout", "60"]).assert().code(143);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    for count in ["5", "5000"] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let done =
+            Machine::new().process(&["run", "--", "seq", count]).stdout(full).output().unwrap();
+        assert!(
+            !done.status.success()
+                && String::from_utf8(done.stderr).unwrap().contains("cannot write the output")
+        );
+    }
+}

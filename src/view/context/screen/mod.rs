@@ -3,6 +3,8 @@
 mod state;
 
 use std::io;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use crossterm::event::{self, Event};
 use ratatui::layout::{Constraint, Layout};
@@ -14,6 +16,7 @@ use state::{State, fold};
 use super::details::{self, Turns};
 use super::{Canvas, Ink, Line, Report};
 use crate::breakdown::Group;
+use crate::platform::process;
 use crate::view::paint::{self, Painter};
 
 /// The columns at the left that the cursor and the fold marks take.
@@ -43,8 +46,14 @@ fn follow_keys(
     };
     let mut screen =
         Screen { state: State::new(sections(terminal.size()?.width)), canvas, painter };
+    let asked_to_end = process::asked_to_end()?;
     loop {
         terminal.draw(|frame| screen.draw(frame))?;
+        while !event::poll(Duration::from_millis(200))? {
+            if asked_to_end.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+        }
         match event::read()? {
             Event::Key(key) if !key.is_release() && !screen.state.press(key) => return Ok(()),
             Event::Resize(columns, _) => screen.state.reflow(sections(columns)),
