@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-const LAYOUT: &str = "build/cold.ld";
+const LAYOUT: &str = include_str!("cold.ld");
 
 /// The libraries that rustc asks for, and the archives that stand in for each.
 const ARCHIVES: [(&str, &[&str]); 7] = [
@@ -22,12 +22,14 @@ const ARCHIVES: [(&str, &[&str]); 7] = [
 ];
 
 pub fn for_a_quick_start(out: &Path) -> io::Result<()> {
-    println!("cargo::rerun-if-changed={LAYOUT}");
     println!("cargo::rerun-if-env-changed=CTXVIEW_PLAIN_LINK");
     if var("CARGO_CFG_TARGET_OS") != "linux" || !var("CTXVIEW_PLAIN_LINK").is_empty() {
         return Ok(());
     }
-    let layout = format!("-Wl,-T,{}", std::path::absolute(LAYOUT)?.display());
+    // Cargo keeps paths into this folder right when a checkout is moved, and no others.
+    let script = out.join("cold.ld");
+    fs::write(&script, LAYOUT)?;
+    let layout = format!("-Wl,-T,{}", script.display());
     let is_static = var("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     let wishes = [
         if is_static {
