@@ -30,12 +30,12 @@ const EXAMPLES: &str = "\
 Examples:
   ctxview setup                      Put the row into Claude Code
   ctxview config set awareness on    Tell Claude how full its window is
-  ctxview context                    See what fills the window of this folder's last session
+  ctxview context                    See what fills the window
   ctxview stats                      See where your tokens went";
 
 /// How full Claude Code's context window is, and how many tokens are left before auto-compact
 #[derive(Debug, Parser)]
-#[command(name = "ctxview", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "ctxview", bin_name = "ctxview", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -88,8 +88,13 @@ pub enum Format {
 
 /// The whole command line, with the two commands that never run through it.
 pub fn definition() -> clap::Command {
+    let after_the_two = |command: clap::Command| {
+        let order = command.get_display_order();
+        command.display_order(order + 2)
+    };
     Cli::command()
-        .subcommands([hot::statusline(), hot::hook()].map(|command| command.display_order(0)))
+        .mut_subcommands(after_the_two)
+        .subcommands([hot::statusline().display_order(0), hot::hook().display_order(1)])
 }
 
 /// One command's help, whatever else was on its line.

@@ -1,4 +1,4 @@
-//! All that is known of Claude Code: its payloads, settings, models and themes.
+//! Claude Code's own formats and rules: payloads, settings, paths, models, themes.
 
 pub mod compaction;
 pub mod global;

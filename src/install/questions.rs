@@ -1,4 +1,4 @@
-//! Asking which of the features that speak to Claude to turn on.
+//! The questions that setup asks on a terminal.
 
 use std::io::{BufRead, Write};
 

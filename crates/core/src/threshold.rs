@@ -18,7 +18,7 @@ pub const SMALLEST_CHOICE: Tokens = Tokens(100_000);
 pub enum Mode {
     /// The client compacts at the threshold.
     Auto,
-    /// The client compacts when the API refuses a full window.
+    /// No compaction until the API rejects a request as too long.
     Reactive,
     /// The client never compacts, and stops sending at the threshold.
     Off,

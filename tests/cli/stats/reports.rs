@@ -29,19 +29,19 @@ fn history() -> Machine {
         &machine.transcript("one"),
         &[
             prompt("the secret plan"),
-            request("a", "one", "/work/shop", "03-01T10:00", 50_000),
+            request("a", "one", "/repo/shop", "03-01T10:00", 50_000),
             result("a", &"the secret output ".repeat(500)),
-            request("b", "one", "/work/shop/src", "03-01T23:30", 300_000),
+            request("b", "one", "/repo/shop/src", "03-01T23:30", 300_000),
             compaction,
         ],
     );
-    let errand = request("c", "one", "/work/elsewhere", "03-01T11:00", 10_000);
+    let errand = request("c", "one", "/repo/elsewhere", "03-01T11:00", 10_000);
     let errand =
         merged(with_model(errand, "claude-haiku-4-5-20251001"), json!({"isSidechain": true}));
     append(&machine.transcript("one/subagents/agent-1"), &[errand]);
     append(
         &machine.transcript("two"),
-        &[request("d", "two", "/work/日本語", "03-09T08:00", 100_000)],
+        &[request("d", "two", "/repo/日本語", "03-09T08:00", 100_000)],
     );
     machine
 }
@@ -62,7 +62,7 @@ fn each_grouping_divides_the_same_total() {
     for (what, key, rows) in [
         ("day", "day", json!([["2026-03-01", 3, 0.116], ["2026-03-09", 1, 0.04]])),
         ("session", "session", json!([["one", 3, 0.116], ["two", 1, 0.04]])),
-        ("project", "project", json!([["/work/shop", 3, 0.116], ["/work/日本語", 1, 0.04]])),
+        ("project", "project", json!([["/repo/shop", 3, 0.116], ["/repo/日本語", 1, 0.04]])),
         ("model", "model", json!([["claude-opus-5-6", 3, 0.15], ["claude-haiku-4-5", 1, 0.006]])),
         (
             "size",
@@ -105,7 +105,7 @@ fn spacing_key_order_line_endings_and_a_bom_change_nothing() {
     let clean = report(&machine, &["stats"]);
     let respelt = |line: &str| {
         let spaced = format!("{:#}", reversed(serde_json::from_str(line).unwrap()));
-        spaced.replace('\n', " ").replace("/work", r"\/w\u006frk") + "\r\n\r\n"
+        spaced.replace('\n', " ").replace("/repo", r"\/rep\u006f") + "\r\n\r\n"
     };
     let text = fs::read_to_string(machine.transcript("one")).unwrap();
     write(
@@ -126,7 +126,7 @@ fn days_and_periods_are_in_local_time() {
         days(&["--since", "2026-03-02", "--until", "2026-03-02"]),
         json!([["2026-03-02", 1]])
     );
-    assert_eq!(days(&["--project", "/work/日本語"]), json!([["2026-03-09", 1]]));
+    assert_eq!(days(&["--project", "/repo/日本語"]), json!([["2026-03-09", 1]]));
     assert!(machine.refusal(&["stats", "--since", "01/02/2026"]).contains("write 2026-03-31"));
     assert!(
         machine.refusal(&["stats", "--since", "2026-04", "--until", "2026-03"]).contains("later")
@@ -136,7 +136,7 @@ fn days_and_periods_are_in_local_time() {
 #[test]
 fn a_model_with_no_price_is_named_and_never_free_until_the_user_prices_it() {
     let machine = history();
-    let novel = with_model(request("e", "two", "/work", "03-09T09:00", 1_000), "novel-9");
+    let novel = with_model(request("e", "two", "/repo", "03-09T09:00", 1_000), "novel-9");
     append(&machine.transcript("two"), &[novel]);
     let all = report(&machine, &["stats"]);
     assert_eq!(
