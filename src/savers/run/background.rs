@@ -35,7 +35,7 @@ pub fn start(words: &[OsString]) -> anyhow::Result<String> {
 pub fn keep(words: &[OsString], env: &Env) -> io::Result<()> {
     // In a sandbox the client cannot be seen, and then it is not waited for.
     let is_running = |pid: &u32| liveness::is_running(*pid, None);
-    let client = env.var("CLAUDE_PID").and_then(|pid| pid.parse().ok()).filter(is_running);
+    let client = env.client_pid().filter(is_running);
     let (mut recorder, job) = match super::start(words, env) {
         Ok(started) => started,
         Err(problem) => return writeln!(io::stdout(), "{problem:#}"),
