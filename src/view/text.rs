@@ -1,4 +1,4 @@
-//! Making other people's text safe and narrow enough for a terminal.
+//! Text for a terminal: safe, narrow enough, and with its plurals.
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -44,6 +44,11 @@ pub fn truncate(text: &str, columns: usize, ellipsis: &str) -> String {
     };
     let fits = |cluster: &&str| room.checked_sub(width(cluster)).map(|left| room = left).is_some();
     text.graphemes(true).take_while(fits).chain([ellipsis]).collect()
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

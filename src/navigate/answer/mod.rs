@@ -23,11 +23,7 @@ pub use symbol::Symbols;
 pub use usages::Usages;
 
 use super::page::and_more;
-
-/// `1 file`, `2 files`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
+use crate::view::text::count;
 
 /// `12`, or `12-40`.
 fn lines(first: u32, last: u32) -> String {

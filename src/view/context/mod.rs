@@ -16,6 +16,7 @@ pub use line::{Canvas, Ink, Line};
 
 use super::row;
 use crate::breakdown::{Breakdown, Group, Role, Share, Turn};
+use crate::view::text::count;
 
 const NO_SYSTEM_PROMPT: &str =
     "This transcript does not record the system prompt. Newer versions of Claude Code do.";
@@ -165,10 +166,6 @@ impl Report {
         }
         notes
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Every size but the reading's own is fitted, and so is marked.
