@@ -1,8 +1,20 @@
-//! The arguments of `ctxview context`.
+//! `ctxview context`.
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-use super::Format;
+use anyhow::{Context, Result, ensure};
+use ctxview_meter::options::Options;
+use ctxview_meter::text::{Line, Tone};
+
+use crate::context::view::details::{self, Turns};
+use crate::context::view::{Canvas, Report, json, screen, summary, web};
+use crate::host::{paths, settings};
+use crate::platform::{Env, browser, files};
+use crate::state::{self, Durability, StateDir};
+use crate::term::Screen;
+use crate::term::format::Format;
 
 /// Show what fills the context window
 ///
@@ -50,4 +62,101 @@ pub enum View {
     Details,
     /// One HTML page that works offline
     Web,
+}
+
+/// The mod is given at most 4 MiB of a program's output.
+const TURNS_FOR_THE_MOD: usize = 5_000;
+
+pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
+    let transcript = paths::chosen_transcript(env, args.transcript.as_deref())?;
+    if let Some(out) = &args.out {
+        check_out(out, &transcript)?;
+    }
+    let mut report = crate::context::gather(&transcript, env)?;
+    if args.format == Format::Text {
+        let options = Options::load(env, &settings::of_user(env));
+        report.reading = options.spanned(report.reading);
+    }
+    let is_html = |out: &Path| out.extension().is_some_and(|end| end.eq_ignore_ascii_case("html"));
+    let implied = if args.out.as_deref().is_some_and(is_html) { View::Web } else { View::Summary };
+    let view = args.view.unwrap_or(implied);
+    if view == View::Web {
+        return publish(&report, &transcript, &args, env);
+    }
+
+    let on_terminal = args.out.is_none() && io::stdout().is_terminal();
+    let Screen { columns, glyphs, painter, .. } = Screen::new(on_terminal, env);
+    let columns = args.spans.filter(|it| *it > 0).map_or(columns, usize::from);
+    let canvas = Canvas { columns: columns.max(Canvas::NARROWEST), glyphs };
+    let print = |lines: Vec<Line>| lines.iter().map(|line| painter.paint(line) + "\n").collect();
+    let text = match (view, args.spans) {
+        _ if args.format == Format::Json => json::text(&report, &transcript, None)?,
+        (View::Details, Some(_)) => serde_json::to_string(&details::sections(
+            &report,
+            canvas,
+            Turns::Latest(TURNS_FOR_THE_MOD),
+        ))?,
+        (View::Details, None) if on_terminal && env.var("TERM") != Some("dumb") => {
+            screen::run(&report, canvas, painter)
+                .context("cannot use this terminal; pipe the output to a pager")?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        (View::Details, None) => print(details::lines(&report, canvas)),
+        (_, Some(_)) => serde_json::to_string(&summary::lines(&report, canvas, summary::FINDINGS))?,
+        (_, None) => print(summary::lines(&report, canvas, summary::FINDINGS)),
+    };
+    match &args.out {
+        Some(out) => write_private(out, &text)?,
+        None => io::stdout().write_all(text.as_bytes())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes the page, opens it, and says where it is.
+fn publish(report: &Report, transcript: &Path, args: &Args, env: &Env) -> Result<ExitCode> {
+    let session = state::file_name(&paths::session_of(transcript));
+    let in_cache = || StateDir::of(env).cache().join(format!("context-{session}.html"));
+    let page = env.cwd.join(args.out.clone().unwrap_or_else(in_cache));
+    write_private(&page, &web::page(report)?)?;
+    let is_unopened = !args.no_open && !browser::open(&page, env);
+
+    let path = Line::of(Tone::Plain, page.display());
+    let mut out = io::stdout().lock();
+    if args.format == Format::Json {
+        out.write_all(json::text(report, transcript, Some(&page))?.as_bytes())?;
+    } else if args.spans.is_some() {
+        let news = if is_unopened { "No browser opened. The report is " } else { "Opened " };
+        serde_json::to_writer(out, &[Line::of(Tone::Plain, news).join(path)])?;
+    } else {
+        if is_unopened {
+            eprintln!("ctxview: no browser opened, so open this file yourself");
+        }
+        writeln!(out, "{}", path.text())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn check_out(out: &Path, transcript: &Path) -> Result<()> {
+    let name = out.display();
+    ensure!(
+        !files::same_file(out, transcript),
+        "{name} is the transcript itself; give --out another name"
+    );
+    ensure!(
+        !out.exists() || out.is_file(),
+        "{name} is not a regular file; give --out a file's name"
+    );
+    Ok(())
+}
+
+fn write_private(path: &Path, text: &str) -> Result<()> {
+    // A file that is replaced keeps its mode.
+    if path.is_file() {
+        files::make_private(path).with_context(|| {
+            format!("cannot make {} private; give --out another name", path.display())
+        })?;
+    }
+    state::write_file(path, text.as_bytes(), Durability::Lazy).with_context(|| {
+        format!("cannot write {}; choose another place with --out", path.display())
+    })
 }

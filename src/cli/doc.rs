@@ -1,10 +1,12 @@
-//! The arguments of `ctxview doc`.
+//! `ctxview doc`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use clap::ValueEnum;
-
-use super::Format;
+use crate::platform::Env;
+use crate::savers::doc::{self, Ask, Request, Since, Source, View};
+use crate::term::format::Format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,24 +50,13 @@ pub struct Args {
     pub format: Format,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum View {
-    /// The contents and suspected errors, within 1,000 characters
-    #[default]
-    Overview,
-    /// Every section, with its lines
-    Outline,
-    /// Every line that looks like an error
-    Errors,
-    /// The whole text, or after an edit the sections that differ
-    Full,
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Since {
-    /// What this agent last read
-    #[default]
-    Last,
-    /// Nothing: forget earlier reads of this text
-    None,
+pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
+    let source = Source::open(&args.target, args.key.as_deref(), env)?;
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect();
+    let ask =
+        if args.section.is_empty() { Ask::View(args.view) } else { Ask::Sections(&args.section) };
+    let request = Request { args: &words, ask, since: args.since, format: args.format };
+    io::stdout().write_all(doc::read(&source, &request, env)?.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
 }

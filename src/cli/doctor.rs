@@ -1,6 +1,10 @@
-//! The arguments of `ctxview doctor`.
+//! `ctxview doctor`.
 
-use super::Format;
+use std::process::ExitCode;
+
+use crate::install::{doctor, report};
+use crate::platform::Env;
+use crate::term::format::Format;
 
 /// Say what is installed, when Claude Code will compact, and what is wrong
 ///
@@ -19,4 +23,17 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+}
+
+pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
+    if args.clear_log {
+        doctor::clear_log(env)?;
+    }
+    let diagnosis = doctor::examine(env)?;
+    let closing = match diagnosis.problems {
+        0 => "No problems found.".to_owned(),
+        count => format!("{} found.", ctxview_core::counted(count, "problem")),
+    };
+    report::print(&diagnosis, &diagnosis.findings, &closing, args.format, env)?;
+    Ok(if diagnosis.problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,61 +1,81 @@
-//! The help of `statusline` and `hook`. They run without clap: see [`crate::hot`].
+//! The way into `statusline` and `hook`, which the client runs all day.
+//!
+//! They go around clap, which takes time to set up and exits 2 on a usage error: the status with
+//! which a hook blocks a prompt. Whatever happens here, the exit status is 0.
 
-use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{Arg, Command};
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
 
-use crate::hooks;
-use crate::options::{Kind, Spec, TABLE};
+use clap::Arg;
+use ctxview_meter::options::{Kind, Spec};
 
-const ROW_OPTIONS: [&str; 4] = ["placement", "span", "glyphs", "segments"];
+use super::{hook, statusline};
+use crate::host::{events, input};
+use crate::platform::Env;
+use crate::state::log;
 
-pub fn statusline() -> Command {
-    Command::new("statusline")
-        .about("Draw the row, from Claude Code's payload on standard input")
-        .arg(
-            Arg::new("wrap")
-                .long("wrap")
-                .value_name("CMD")
-                .help("Keep another status line, above the row"),
-        )
-        .arg(
-            Arg::new("format")
-                .long("format")
-                .value_name("FORMAT")
-                .value_parser(["text", "json"])
-                .default_value("text")
-                .help("The row, or its figures"),
-        )
-        .args(
-            TABLE
-                .iter()
-                .filter(|spec| ROW_OPTIONS.contains(&spec.key) || spec.key.starts_with("nudge"))
-                .map(flag),
-        )
-        .after_help(
-            "It always exits 0.\n\n\
-             Examples:\n  \
-             ctxview statusline < examples/statusline.json\n  \
-             ctxview statusline --segments model,cost,branch --span compaction\n  \
-             ctxview statusline --wrap ~/.claude/my-line.sh",
-        )
+/// The options that only `statusline` takes.
+pub const ROW_OPTIONS: [&str; 4] = ["placement", "span", "glyphs", "segments"];
+
+/// A command line, taken apart without complaint.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Arguments {
+    pub words: Vec<String>,
+    /// With their dashes.
+    pub flags: Vec<(String, String)>,
 }
 
-pub fn hook() -> Command {
-    let events = hooks::EVENTS.iter().map(|event| PossibleValue::new(event.name).help(event.help));
-    Command::new("hook")
-        .about("Answer one of Claude Code's hook events, from its payload on standard input")
-        .arg(Arg::new("event").value_name("EVENT").required(true).value_parser(PossibleValuesParser::new(events)))
-        .args(TABLE.iter().filter(|spec| !ROW_OPTIONS.contains(&spec.key)).map(flag))
-        .after_help(
-            "It always exits 0, and prints nothing when nothing is due. Outside the plugin, awareness is on \
-             by default. CTXVIEW_DISABLE=1 silences it.\n\n\
-             Examples:\n  \
-             ctxview hook prompt-submit --nudge\n  \
-             ctxview hook post-tool-use --awareness-from 200k --warnings",
-        )
+impl Arguments {
+    fn parse(arguments: &[OsString]) -> Self {
+        let mut parsed = Self::default();
+        let mut rest =
+            arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).peekable();
+        while let Some(argument) = rest.next() {
+            if !argument.starts_with("--") {
+                parsed.words.push(argument);
+            } else if let Some((name, value)) = argument.split_once('=') {
+                parsed.flags.push((name.to_owned(), value.to_owned()));
+            } else {
+                let spec = Spec::find(&argument);
+                let is_switch = spec.is_some_and(|spec| spec.kind == Kind::Switch);
+                // A hook's name is a flag's value only if the flag can take it.
+                let is_value = |next: &str| match spec {
+                    _ if events::find(next).is_none() => !next.starts_with("--"),
+                    Some(spec) => spec.check(next).is_ok(),
+                    None => statusline::OWN_FLAGS.contains(&argument.as_str()),
+                };
+                let value = rest.next_if(|next| is_value(next));
+                parsed.flags.push((
+                    argument,
+                    value.unwrap_or_else(|| if is_switch { "on" } else { "" }.to_owned()),
+                ));
+            }
+        }
+        // Of a repeated flag, the last one counts.
+        parsed.flags.reverse();
+        parsed
+    }
+
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.flags.iter().find(|(flag, _)| flag == name).map(|(_, value)| value.as_str())
+    }
+
+    /// `doctor` cannot see a command line, so what is wrong with one goes to the log.
+    pub fn note_mistakes(&self, env: &Env, own_flags: &[&str]) {
+        for (name, value) in
+            self.flags.iter().filter(|(name, _)| !own_flags.contains(&name.as_str()))
+        {
+            match Spec::find(name).map(|spec| spec.check(value)) {
+                None => log::record(env, format!("{name} is not a flag of ctxview")),
+                Some(Err(problem)) => log::record(env, format!("{name}: {problem}")),
+                Some(Ok(_)) => {}
+            }
+        }
+    }
 }
 
-fn flag(spec: &'static Spec) -> Arg {
+/// An option as the help shows it.
+pub fn flag(spec: &'static Spec) -> Arg {
     let arg = Arg::new(spec.key).long(spec.flag()).help(spec.title).long_help(spec.help);
     let arg = if spec.default.is_empty() { arg } else { arg.default_value(spec.default) };
     match spec.kind {
@@ -65,5 +85,60 @@ fn flag(spec: &'static Spec) -> Arg {
         Kind::Number => arg.value_name("N"),
         Kind::Choice(words) => arg.value_name("CHOICE").value_parser(words.to_vec()),
         Kind::List => arg.value_name("LIST"),
+    }
+}
+
+/// Runs the command if it is one of the two.
+pub fn run(arguments: &[OsString], env: &Env) -> bool {
+    let Some((command, rest)) = arguments.split_first() else { return false };
+    let answer = match command.to_str() {
+        Some("statusline") => statusline::answer,
+        Some("hook") => hook::answer,
+        _ => return false,
+    };
+    if let Some(flag) = rest.iter().find(|argument| *argument == "--help" || *argument == "-h") {
+        super::print_help(command, flag);
+        return true;
+    }
+    if io::stdin().is_terminal() {
+        let command = command.to_string_lossy();
+        let _ = writeln!(
+            io::stderr(),
+            "ctxview {command} expects Claude Code's JSON payload on standard input.\n\
+             Run `ctxview setup` to have Claude Code call it, or see `ctxview {command} --help`."
+        );
+        return true;
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        log::record(&Env::of_process(), format!("internal error: {panic}"));
+        std::process::exit(0);
+    }));
+    let output = answer(&Arguments::parse(rest), input::read(), env);
+    // If the client has stopped listening, there is nobody left to tell.
+    let _ = io::stdout().write_all(output.as_bytes());
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_may_come_anywhere_in_either_form() {
+        let line = [
+            "--nudge",
+            "prompt-submit",
+            "--nudge-from=1k",
+            "--warnings",
+            "off",
+            "--nudge-from",
+            "2k",
+        ];
+        let parsed = Arguments::parse(&line.map(OsString::from));
+        assert_eq!(parsed.words, ["prompt-submit"]);
+        assert_eq!(
+            ["--nudge", "--warnings", "--nudge-from"].map(|name| parsed.flag(name).unwrap()),
+            ["on", "off", "2k"]
+        );
     }
 }

@@ -1,6 +1,17 @@
-//! The arguments of `ctxview sessions`.
+//! `ctxview sessions`.
 
-use super::stats::TableFormat;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::platform::Env;
+use crate::stats::live::{self, Live};
+use crate::stats::view::{self as view};
+use crate::term::Screen;
+use crate::term::format::{self, TableFormat};
 
 /// List every live session, the nearest to compaction first
 ///
@@ -19,4 +30,57 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub format: TableFormat,
+}
+
+const REFRESH: Duration = Duration::from_secs(1);
+
+pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
+    let mut out = io::stdout().lock();
+    if args.watch {
+        return watch(args.format, env.clone(), &mut out);
+    }
+    let sessions = live::sessions(env);
+    match args.format {
+        TableFormat::Json => format::json(&mut out, &json!({"rows": sessions}))?,
+        format => print(&sessions, format, &Screen::of(env), &mut out)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(
+    sessions: &[Live],
+    format: TableFormat,
+    screen: &Screen,
+    out: &mut impl Write,
+) -> Result<()> {
+    match format {
+        TableFormat::Text => screen.print(out, &view::live::lines(sessions, None, screen)),
+        TableFormat::Json => format::json_lines(out, [json!({"rows": sessions})].iter()),
+        TableFormat::Csv => format::csv(out, None, sessions),
+    }
+}
+
+/// Ends with a signal, or when the output is closed.
+fn watch(format: TableFormat, mut env: Env, out: &mut impl Write) -> Result<ExitCode> {
+    let mut shown = None;
+    loop {
+        env.now = SystemTime::now();
+        let (sessions, screen) = (live::sessions(&env), Screen::of(&env));
+        let state = |it: &Live| (it.id.clone(), it.status.clone(), it.reading);
+        let states = Some(Vec::from_iter(sessions.iter().map(state)));
+        match screen.rows.filter(|_| format == TableFormat::Text) {
+            Some(rows) => {
+                if shown.is_none() {
+                    // What was on the screen scrolls out of the way, rather than being drawn over.
+                    write!(out, "{}", "\n".repeat(rows - 1))?;
+                }
+                screen.redraw(out, &view::live::lines(&sessions, Some(rows - 1), &screen))?;
+            }
+            None if states != shown => print(&sessions, format, &screen, out)?,
+            None => {}
+        }
+        out.flush()?;
+        shown = states;
+        std::thread::sleep(REFRESH);
+    }
 }

@@ -1,6 +1,10 @@
-//! The arguments of `ctxview uninstall`.
+//! `ctxview uninstall`.
 
-use super::Format;
+use std::process::ExitCode;
+
+use crate::install::uninstall;
+use crate::platform::Env;
+use crate::term::format::Format;
 
 /// Take out what setup put in, and give you your own status line back
 ///
@@ -18,4 +22,11 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+}
+
+pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
+    let outcome = if args.dry_run { uninstall::rehearse(env) } else { uninstall::carry_out(env) }?;
+    let done = "ctxview is uninstalled. Restart open sessions, which still look for its hooks.";
+    outcome.print(args.dry_run, done, args.format, env)?;
+    Ok(ExitCode::SUCCESS)
 }

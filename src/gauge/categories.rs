@@ -3,18 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use ctxview_core::Tokens;
-use serde::{Deserialize, Serialize};
+use ctxview_meter::band::Category;
 
-use crate::env::Env;
+use crate::platform::Env;
 use crate::state::{self, Locked, StateDir};
-
-/// A row of the client's `/context`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Category {
-    pub name: String,
-    pub tokens: Tokens,
-}
 
 /// `categories` are those that are in the window: not deferred tools, the reserve or free space.
 pub fn store(env: &Env, session: &str, categories: Vec<Category>) -> io::Result<()> {

@@ -1,40 +1,26 @@
-//! The reading of one session: what the client says, what its transcript shows, and what was learned before.
-//!
-//! The status line and the mod bring figures of their own to [`Gauge::sight`]. Hooks and reports
-//! have none, and [`Gauge::read`] what those two left and what the transcript has.
+//! Gathers what a session's reading needs, calls the meter's step, and stores what was learned.
 
 pub mod categories;
-mod content;
 mod history;
-mod limit;
-mod memory;
-mod model;
-mod sighting;
+mod lessons;
 mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use ctxview_core::schedule::Id;
-use ctxview_core::{Content, Reading, Tokens};
+use ctxview_meter::client::{Settings, Variables, Version};
+use ctxview_meter::gauge::{self, Hint, Memory, Scene, Sighting, Snapshot, Word};
 use ctxview_transcript::tail::{Tail, Thread};
+pub use transcript::wait_for_calls;
+use transcript::{Transcript, stamp_of};
 
-pub use memory::Memory;
-pub use sighting::{Reported, Sighting};
-pub use transcript::{last_id, wait_for_calls};
-
-use crate::env::Env;
-use crate::host::compaction::Setup;
-use crate::host::global::Global;
-use crate::host::paths;
-use crate::host::settings::Settings;
-use crate::host::version::Version;
+use crate::host::{paths, settings};
+use crate::platform::Env;
 use crate::state::{self, Locked, StateDir, log};
-use memory::{Client, Stamp};
-use transcript::Transcript;
 
 /// Whose window is read.
-#[derive(Debug, Default, Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Session<'a> {
+    pub project: &'a Path,
     pub id: Option<&'a str>,
     /// For a subagent, its own file.
     pub transcript: Option<&'a Path>,
@@ -54,27 +40,6 @@ impl Session<'_> {
     }
 }
 
-/// What a hook's payload says of the request that it follows.
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Hint<'a> {
-    pub model: Option<&'a str>,
-    pub window: Option<Tokens>,
-    pub calls: &'a [&'a str],
-}
-
-/// A reading, with what else the row and the reports show.
-#[derive(Debug, Clone)]
-pub struct Snapshot {
-    pub reading: Reading,
-    pub model: String,
-    pub turns_left: Option<u64>,
-    /// The highest `held` that has been seen.
-    pub peak: Tokens,
-    /// What the subagents' windows held at the last prompt, under `nudgeOn: total`.
-    pub subagents: Tokens,
-    pub theme: Option<String>,
-}
-
 #[derive(Debug)]
 pub struct Gauge<'a> {
     env: &'a Env,
@@ -83,8 +48,8 @@ pub struct Gauge<'a> {
     transcript: Option<Transcript<'a>>,
     pub memory: Memory,
     record: Option<Locked<Memory>>,
-    /// Whether this process is a child of the session's client, and so shares its environment.
-    is_inside: bool,
+    /// For a process outside the session: what its environment is taken to be.
+    supposed: Option<Variables>,
 }
 
 impl<'a> Gauge<'a> {
@@ -102,29 +67,18 @@ impl<'a> Gauge<'a> {
             log::record(env, "a session's state was damaged, and has been started afresh");
         }
         let memory = record.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        let mut gauge =
-            Self { record, is_inside: true, ..Self::new(env, settings, session, memory) };
-        let pid = env.client_pid();
-        if pid.is_some() && pid != gauge.memory.client.pid {
-            let client = &mut gauge.memory.client;
-            if client.pid.is_some() {
-                *client = Client { is_successor: true, ..Client::default() };
-            }
-            client.pid = pid;
-        }
-        gauge.memory.client.version =
-            gauge.memory.client.version.or_else(|| Version::of_parent(env));
-        gauge
+        let memory = memory.entered(env.client_pid(), Version::of_parent(env));
+        Self { record, ..Self::new(env, settings, session, memory) }
     }
 
     fn new(env: &'a Env, settings: &'a Settings, session: Session<'a>, mut memory: Memory) -> Self {
         let path = paths::global_config(env);
-        memory.global = path.metadata().ok().map(|file| Stamp::of(&file)).map(|stamp| {
+        memory.global = path.metadata().ok().map(|file| stamp_of(&file)).map(|stamp| {
             let known = memory.global.take().filter(|(known, _)| *known == stamp);
-            known.unwrap_or_else(|| (stamp, Global::read(&path)))
+            known.unwrap_or_else(|| (stamp, settings::global(&path)))
         });
         let transcript = session.transcript.and_then(|path| Transcript::at(path, session.thread()));
-        Self { env, settings, session, transcript, memory, record: None, is_inside: false }
+        Self { env, settings, session, transcript, memory, record: None, supposed: None }
     }
 
     /// Whether the next run will know what this one learns.
@@ -132,33 +86,33 @@ impl<'a> Gauge<'a> {
         self.record.is_some()
     }
 
-    /// With no figure from the client: what the status line or the mod last saw, unless the transcript is newer.
-    pub fn read(&mut self, hint: Hint) -> (Snapshot, Tail) {
-        let tail = self.tail();
-        let version =
-            tail.newest_reply().and_then(|reply| Version::parse(reply.client_version.as_deref()?));
-        self.memory.client.version = self.memory.client.version.or(version);
-        self.learn_history(&tail);
-        if self.memory.client.is_successor {
-            self.memory.client.resumed_at.get_or_insert(last_id(&tail));
+    /// Takes in what the client says, and gives the reading with the tail that it rests on.
+    pub fn take(&mut self, word: Word) -> (Snapshot, Tail) {
+        let stamp = self.transcript.map(|transcript| transcript.stamp);
+        let is_unchanged = |it: &Sighting| gauge::is_unchanged(&self.memory.client, it, stamp);
+        let (had_first, mut tail) = (self.memory.history.first.clone(), Tail::default());
+        if !matches!(word, Word::Sighting(sighting) if is_unchanged(sighting)) {
+            tail = self.readable(Transcript::tail).unwrap_or_default();
+            self.learn_openings(&tail);
         }
-
-        let seen = self
-            .memory
-            .client
-            .seen
-            .as_ref()
-            .filter(|seen| seen.after == transcript::state_id(&tail));
-        let later = seen
-            .map(|seen| seen.content)
-            .filter(|content| *content != Content::Awaited || tail.reply().is_some());
-        let model = self.model_in_use(hint, &tail, seen.is_some());
-        self.use_model(model, &tail);
-        // A reply whose calls have just run is the current one, whatever was seen since.
-        let content = later.filter(|_| !transcript::made_any(&tail, hint.calls));
-        let content = content.unwrap_or_else(|| self.recorded_content(&tail));
-        self.check_window(content, &tail);
-        (self.snapshot(content, None), tail)
+        let lesson = self.lesson();
+        let (had_bounds, had_limit) = (self.memory.client.learned.bounds, self.memory.limit);
+        let scene = Scene {
+            env: self.supposed.as_ref().unwrap_or(self.env),
+            settings: self.settings,
+            is_inside: self.supposed.is_none(),
+            word,
+            tail: &tail,
+            stamp,
+            lesson: lesson.as_ref(),
+        };
+        let snapshot;
+        (snapshot, self.memory) = gauge::step(std::mem::take(&mut self.memory), &scene);
+        if self.remembers() && self.session.agent.is_none() {
+            self.pass_on_opening(had_first);
+            self.pass_on_inference(had_bounds, had_limit);
+        }
+        (snapshot, tail)
     }
 
     /// Whether the transcript's last stretch has a record of the turn that this prompt began.
@@ -183,51 +137,18 @@ impl<'a> Gauge<'a> {
         saved.is_ok()
     }
 
-    fn tail(&self) -> Tail {
-        let read = |transcript: Transcript| {
-            transcript.tail().inspect_err(|error| self.note_unreadable(transcript, error)).ok()
+    /// Reads the transcript, if there is one.
+    fn readable<T>(&self, read: impl FnOnce(&Transcript<'a>) -> std::io::Result<T>) -> Option<T> {
+        let transcript = self.transcript?;
+        let note = |error: &std::io::Error| {
+            if self.supposed.is_none() {
+                log::record(
+                    self.env,
+                    format!("cannot read {}: {error}", transcript.path.display()),
+                );
+            }
         };
-        self.transcript.and_then(read).unwrap_or_default()
-    }
-
-    fn note_unreadable(&self, transcript: Transcript, error: &std::io::Error) {
-        if self.is_inside {
-            log::record(self.env, format!("cannot read {}: {error}", transcript.path.display()));
-        }
-    }
-
-    fn setup(&self) -> Setup<'_> {
-        static NONE: Global = Global { auto_compact_enabled: None, theme: None };
-        let global = self.memory.global.as_ref().map_or(&NONE, |(_, global)| global);
-        Setup {
-            env: self.env,
-            settings: self.settings,
-            global,
-            version: self.memory.client.version,
-        }
-    }
-
-    fn snapshot(&mut self, content: Content, sighting: Option<&Sighting>) -> Snapshot {
-        let reading = Reading { content, limit: self.limit(content, sighting) };
-        if let Content::Known { held, .. } = content
-            && !held.is_estimate()
-        {
-            self.memory.history.peak = self.memory.history.peak.max(held.tokens());
-        }
-        Snapshot {
-            reading,
-            model: self.model().id,
-            turns_left: reading
-                .fill()
-                .and_then(|fill| self.memory.pace.turns_left(fill.headroom().tokens())),
-            peak: self.memory.history.peak,
-            subagents: self.memory.history.subagents,
-            theme: self
-                .settings
-                .theme()
-                .map(str::to_owned)
-                .or_else(|| self.setup().global.theme.clone()),
-        }
+        read(&transcript).inspect_err(note).ok()
     }
 }
 
@@ -235,15 +156,11 @@ impl<'a> Gauge<'a> {
 ///
 /// With no transcript it is that of a session about to start in `project`, on `model` if one is given.
 pub fn peek(env: &Env, transcript: Option<&Path>, project: &Path, model: Option<&str>) -> Snapshot {
-    let settings = Settings::load(env, project);
-    let env = env.overlaid(settings.variables());
+    let settings = settings::load(env, project);
     let id = transcript.and_then(|path| path.file_stem()?.to_str());
-    let session = Session { id, transcript, agent: None };
-    let memory = session.record(&env).and_then(|record| state::peek(&record)).unwrap_or_default();
-    Gauge::new(&env, &settings, session, memory).read(Hint { model, ..Hint::default() }).0
-}
-
-/// A call, a prompt or a turn, as the schedules know it.
-pub fn id_of(text: &str) -> Id {
-    state::fingerprint(text.as_bytes())
+    let session = Session { project, id, transcript, agent: None };
+    let memory = session.record(env).and_then(|record| state::peek(&record)).unwrap_or_default();
+    let supposed = Some(env.overlaid(settings.variables()));
+    let mut gauge = Gauge { supposed, ..Gauge::new(env, &settings, session, memory) };
+    gauge.take(Word::Hint(Hint { model, ..Hint::default() })).0
 }

@@ -1,15 +1,14 @@
 //! A session's transcript as the gauge sees it: perhaps missing, and a little behind.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use ctxview_core::schedule::Id;
-use ctxview_transcript::tail::{Last, Stretch, Tail, Thread};
+use ctxview_meter::gauge::{Stamp, made_any};
+use ctxview_transcript::tail::{Opening, Stretch, Tail, Thread};
 
-use super::memory::Stamp;
-use crate::state::fingerprint;
+use crate::platform::files;
 
 /// The client writes about 100 ms after the fact.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
@@ -26,7 +25,7 @@ impl<'a> Transcript<'a> {
     /// `None` for anything but a regular file: opening a pipe could wait for ever.
     pub fn at(path: &'a Path, thread: Thread) -> Option<Self> {
         let file = path.metadata().ok().filter(|file| file.is_file())?;
-        Some(Self { path, thread, stamp: Stamp::of(&file) })
+        Some(Self { path, thread, stamp: stamp_of(&file) })
     }
 
     pub fn len(&self) -> u64 {
@@ -58,12 +57,22 @@ impl<'a> Transcript<'a> {
     pub fn ends_near(&self, text: &str) -> io::Result<bool> {
         let mut file = self.open()?;
         file.seek(SeekFrom::Start(self.len().saturating_sub(1 << 20)))?;
-        crate::search::has_any(file, &[text])
+        files::has_any(file, &[text])
+    }
+
+    /// The first request from `start` on.
+    pub fn opening(&self, start: u64) -> Option<Opening> {
+        Opening::read(self.open().ok()?, start, self.thread).ok()?
     }
 
     pub fn tail(&self) -> io::Result<Tail> {
         Tail::read(self.open()?, self.len(), self.thread)
     }
+}
+
+pub fn stamp_of(file: &Metadata) -> Stamp {
+    let changed = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    Stamp(file.len(), changed.map_or(0, |since| since.as_nanos() as u64))
 }
 
 /// Returns once the reply that made one of these calls has landed, or after a short while.
@@ -78,24 +87,4 @@ pub fn wait_for_calls(path: &Path, thread: Thread, calls: &[&str]) {
         }
         std::thread::sleep(POLL);
     }
-}
-
-pub fn made_any(tail: &Tail, calls: &[&str]) -> bool {
-    tail.newest_reply()
-        .is_some_and(|reply| reply.calls.iter().any(|call| calls.contains(&call.as_str())))
-}
-
-/// Names the last reply or compaction. It stays the same while further lines of a reply land.
-pub fn last_id(tail: &Tail) -> Id {
-    match (tail.newest_reply(), &tail.last) {
-        (Some(reply), _) if !reply.id.is_empty() => fingerprint(reply.id.as_bytes()) ^ reply.held.0,
-        (Some(reply), _) => fingerprint(&tail.offset.to_le_bytes()) ^ reply.held.0,
-        (None, Last::Nothing) => 0,
-        (None, _) => fingerprint(&tail.offset.to_le_bytes()),
-    }
-}
-
-/// The same, but a switch of model changes it too.
-pub fn state_id(tail: &Tail) -> Id {
-    last_id(tail) ^ tail.switched_to.as_ref().map_or(0, |name| fingerprint(name.as_bytes()))
 }

@@ -149,7 +149,7 @@ impl Facts {
 }
 
 fn text(value: &Value) -> String {
-    if value.is_null() { String::new() } else { crate::host::settings::as_typed(value) }
+    if value.is_null() { String::new() } else { ctxview_meter::client::as_typed(value) }
 }
 
 fn move_to_end(list: &mut Vec<String>, item: String) {

@@ -2,21 +2,21 @@
 
 mod facts;
 mod note;
+mod store;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ctxview_meter::text::one_line;
 pub use facts::Facts;
 pub use note::Note;
+pub use store::Notes;
+use store::Waiting;
 
-use crate::env::Env;
-use crate::git::Worktree;
-use crate::hooks::{Hook, Reply};
 use crate::host::paths;
-use crate::platform::{liveness, shell};
+use crate::platform::git::Worktree;
+use crate::platform::{Env, liveness, shell};
 use crate::state::log;
-use crate::state::notes::{Notes, Waiting};
-use crate::view::text::one_line;
 
 /// After this long the work has probably moved on.
 const FRESH_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -42,17 +42,7 @@ pub fn request(env: &Env) -> String {
 
 /// The folder that a command's note is for. A command may run below the one that its session started in.
 pub fn folder_of_command(env: &Env, transcript: &Path) -> PathBuf {
-    let is_project =
-        |folder: &&Path| paths::transcripts_of(env, folder).as_deref() == transcript.parent();
-    let project =
-        env.cwd.ancestors().find(is_project).map_or_else(|| paths::project(env), Path::to_owned);
-    folder(&project, &env.cwd)
-}
-
-/// The folder that a session started in, though its shell may have moved below it since.
-pub fn project_of<'a>(transcript: &Path, cwd: &'a Path) -> Option<&'a Path> {
-    let name = transcript.parent()?.file_name()?;
-    cwd.ancestors().find(|folder| name == paths::folder_name(folder).as_str())
+    folder(paths::project_of(transcript, &env.cwd).unwrap_or(&paths::project(env)), &env.cwd)
 }
 
 /// The session's project, unless it has moved into a worktree of its own.
@@ -64,20 +54,18 @@ fn folder(project: &Path, cwd: &Path) -> PathBuf {
     own.map_or(project, |worktree| worktree.root)
 }
 
+/// What a new session is told of a note.
+#[derive(Debug)]
+pub struct Delivery {
+    /// For Claude.
+    pub context: Option<String>,
+    pub notice: String,
+}
+
 /// Hands a new session the note that is waiting for it, if one is.
-pub fn deliver(hook: &Hook) -> Reply {
-    let (env, payload) = (hook.env, hook.payload);
-    let notes = Notes::of(env);
-    let after_clear = payload.source.as_deref() == Some("clear");
-    if !(after_clear || payload.source.as_deref() == Some("startup"))
-        || payload.agent_id.is_some()
-        || notes.none_waiting()
-    {
-        return Reply::default();
-    }
-    let project = payload.project(env);
-    let mut waiting =
-        notes.waiting_for(&folder(&project, payload.cwd.as_deref().unwrap_or(&project)));
+pub fn deliver(project: &Path, cwd: &Path, after_clear: bool, env: &Env) -> Option<Delivery> {
+    let notes = Some(Notes::of(env)).filter(|notes| !notes.none_waiting())?;
+    let mut waiting = notes.waiting_for(&folder(project, cwd));
     let is_own = |note: &Waiting| note.pid.is_some() && note.pid == env.client_pid();
     if after_clear {
         // Another open session in this folder is about to clear for its own note.
@@ -93,18 +81,14 @@ pub fn deliver(hook: &Hook) -> Reply {
         });
         Some((taken.ok()??, env.now.duration_since(note.saved).unwrap_or_default()))
     };
-    let Some(((path, text), age)) = waiting.iter().find_map(take) else { return Reply::default() };
+    let ((path, text), age) = waiting.iter().find_map(take)?;
     let path = one_line(&path.to_string_lossy());
-    if age >= FRESH_FOR {
-        let notice = format!(
-            "ctxview: a handoff note for this folder is over a day old, so Claude was not given it. It is at {path}"
-        );
-        return Reply { notice: Some(notice), ..Reply::default() };
-    }
-    Reply {
-        notice: Some(format!(
-            "ctxview: this session starts with your handoff note, which is kept at {path}"
-        )),
-        ..Reply::saying(Some(format!("{ARRIVAL}\n\n{text}")))
-    }
+    let context = (age < FRESH_FOR).then(|| format!("{ARRIVAL}\n\n{text}"));
+    let news = match context {
+        Some(_) => "this session starts with your handoff note, which is kept",
+        None => {
+            "a handoff note for this folder is over a day old, so Claude was not given it. It is"
+        }
+    };
+    Some(Delivery { context, notice: format!("ctxview: {news} at {path}") })
 }

@@ -3,11 +3,11 @@
 use anyhow::{bail, ensure};
 use ctxview_core::{Tokenizer, Tokens};
 use ctxview_digest::Masker;
+use ctxview_meter::text::{is_unsafe, one_line, truncate};
 use serde::Serialize;
 
 use super::facts::{Facts, Failure};
-use crate::env::Env;
-use crate::view::text::{is_unsafe, one_line, truncate};
+use crate::platform::Env;
 
 /// Under 2,000, with room for the estimate to be wrong.
 const BUDGET: Tokens = Tokens(1_800);

@@ -1,138 +1,115 @@
-//! One file per hook event. A new one is a file here and a line in [`EVENTS`].
+//! One file per hook event.
 
-mod lines;
 mod post_tool_use;
 mod pre_tool_use;
 mod prompt_submit;
 mod session_start;
 
 use std::cell::{Cell, OnceCell};
+use std::io;
+use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
+use ctxview_meter::client::Settings;
+use ctxview_meter::options::{self, Options};
 use serde_json::{Value, json};
 
-use crate::env::Env;
 use crate::gauge::Session;
-use crate::host::payload::HookPayload;
-use crate::host::settings::Settings;
-use crate::options::Options;
+use crate::host::events::{self, Kind};
+use crate::host::payload::{self, HookPayload};
+use crate::host::settings;
+use crate::platform::Env;
+use crate::state::log;
 
 /// The client cuts off a longer `additionalContext`.
 const LONGEST_CONTEXT: usize = 10_000;
 
-#[derive(Debug)]
-pub struct Event {
-    pub name: &'static str,
-    pub help: &'static str,
-    /// The client's events that it answers, the usual one first.
-    pub answers: &'static [&'static str],
-    reply: fn(&Hook) -> Reply,
-}
-
-pub static EVENTS: [Event; 5] = [
-    Event {
-        name: "post-tool-use",
-        help: "For PostToolBatch, or PostToolUse and PostToolUseFailure: awareness, warnings, shortened output",
-        answers: &["PostToolUse", "PostToolUseFailure", "PostToolBatch"],
-        reply: post_tool_use::answer,
-    },
-    Event {
-        name: "prompt-submit",
-        help: "For UserPromptSubmit: awareness and the nudge",
-        answers: &["UserPromptSubmit"],
-        reply: prompt_submit::answer,
-    },
-    Event {
-        name: "session-start",
-        help: "For SessionStart: a saved handoff note, the savers' briefing, the repository map",
-        answers: &["SessionStart"],
-        reply: session_start::answer,
-    },
-    Event {
-        name: "pre-tool-use",
-        help: "For PreToolUse: the savers' advice",
-        answers: &["PreToolUse"],
-        reply: pre_tool_use::answer,
-    },
-    Event {
-        name: "shorten",
-        help: "For PostToolUse of Bash, beside post-tool-use on PostToolBatch: shortened output alone",
-        answers: &["PostToolUse"],
-        reply: post_tool_use::shorten,
-    },
-];
-
-pub fn find(name: &str) -> Option<&'static Event> {
-    EVENTS.iter().find(|event| event.name == name)
-}
-
 /// What a hook has to go on.
-pub struct Hook<'a> {
-    pub env: &'a Env,
-    pub payload: &'a HookPayload<'a>,
-    pub options: &'a Options,
+struct Hook<'a> {
+    env: &'a Env,
+    payload: &'a HookPayload<'a>,
+    options: Options,
+    project: PathBuf,
     user_settings: Cell<Settings>,
     settings: OnceCell<Settings>,
 }
 
-impl<'a> Hook<'a> {
-    pub fn new(
-        env: &'a Env,
-        payload: &'a HookPayload,
-        options: &'a Options,
-        user_settings: Settings,
-    ) -> Self {
-        Self {
-            env,
-            payload,
-            options,
-            user_settings: Cell::new(user_settings),
-            settings: OnceCell::new(),
-        }
-    }
-
+impl Hook<'_> {
     /// All three files. A hook with nothing to say never opens the project's.
-    pub fn settings(&self) -> &Settings {
+    fn settings(&self) -> &Settings {
         self.settings
-            .get_or_init(|| self.user_settings.take().with_project(&self.payload.project(self.env)))
+            .get_or_init(|| settings::with_project(self.user_settings.take(), &self.project))
     }
 
-    pub fn main_thread(&self) -> Session<'a> {
+    fn main_thread(&self) -> Session<'_> {
         Session {
+            project: &self.project,
             id: self.payload.session_id.as_deref(),
             transcript: self.payload.transcript_path.as_deref(),
             agent: None,
         }
     }
+
+    fn logged<T>(&self, task: &str, result: io::Result<T>) -> Option<T> {
+        result.inspect_err(|error| log::record(self.env, format!("cannot {task}: {error}"))).ok()
+    }
 }
 
 /// All that a hook can say. It has no way to block, deny or allow.
 #[derive(Debug, Default)]
-pub struct Reply {
+struct Reply {
     /// For Claude. What falls due together goes out as one message.
-    pub context: Vec<String>,
+    context: Vec<String>,
     /// For the user alone.
-    pub notice: Option<String>,
+    notice: Option<String>,
     /// In place of a tool's output.
-    pub tool_output: Option<Value>,
+    tool_output: Option<Value>,
+}
+
+/// What the hook of this name prints for a payload.
+pub fn answer(
+    name: &str,
+    input: &str,
+    flags: &[(String, String)],
+    env: &Env,
+) -> anyhow::Result<String> {
+    let ours = events::find(name).context("no such hook; see `ctxview hook --help`")?;
+    let payload: &HookPayload = &payload::parse(input).context("unreadable payload")?;
+    let event = payload.hook_event_name.as_deref().unwrap_or(ours.answers[0]);
+    ensure!(
+        ours.answers.contains(&event),
+        "it is registered for {event}, and answers only {}",
+        ours.answers.join(", ")
+    );
+    let settings = settings::of_user(env);
+    // Whoever registers the hooks by hand does so to have Claude told.
+    let defaults =
+        Options { awareness: env.var("CLAUDE_PLUGIN_ROOT").is_none(), ..Options::default() };
+    let hook = &Hook {
+        env,
+        payload,
+        options: defaults.with(&options::given(flags, env, &settings)),
+        project: payload.project(env),
+        user_settings: Cell::new(settings),
+        settings: OnceCell::new(),
+    };
+    let reply = match ours.kind {
+        Kind::PostToolUse => post_tool_use::answer(hook),
+        Kind::PromptSubmit => prompt_submit::answer(hook),
+        Kind::SessionStart => session_start::answer(hook),
+        Kind::PreToolUse => pre_tool_use::answer(hook),
+        Kind::Shorten => post_tool_use::shorten(hook),
+    };
+    Ok(reply.printed(event))
 }
 
 impl Reply {
-    pub fn saying(context: Option<String>) -> Self {
+    fn saying(context: Option<String>) -> Self {
         Self { context: context.into_iter().collect(), ..Self::default() }
     }
-}
 
-impl Event {
-    /// What goes to standard output.
-    pub fn answer(&self, hook: &Hook) -> anyhow::Result<String> {
-        let event = hook.payload.hook_event_name.as_deref().unwrap_or(self.answers[0]);
-        ensure!(
-            self.answers.contains(&event),
-            "it is registered for {event}, and answers only {}",
-            self.answers.join(", ")
-        );
-        let Reply { context, notice, tool_output } = (self.reply)(hook);
+    fn printed(self, event: &str) -> String {
+        let Self { context, notice, tool_output } = self;
         let (mut output, mut specific) = (serde_json::Map::new(), serde_json::Map::new());
         if !context.is_empty() {
             specific
@@ -144,7 +121,7 @@ impl Event {
             output.insert("hookSpecificOutput".to_owned(), specific.into());
         }
         output.extend(notice.map(|notice| ("systemMessage".to_owned(), notice.into())));
-        Ok(if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) })
+        if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) }
     }
 }
 

@@ -1,47 +1,42 @@
-//! After tool calls: the line for Claude, or a warning.
+//! After tool calls: the line for Claude or a warning, and shortened output.
 
 use ctxview_core::schedule::{Policy, Results};
-use ctxview_core::{Content, Tokens};
+use ctxview_meter::gauge::{Hint, Word, last_id};
+use ctxview_meter::lines::results::{Means, Verdict};
+use ctxview_meter::options::Savers;
+use ctxview_meter::{fingerprint, lines, models};
+use serde_json::Value;
 
-use super::{Hook, Reply, lines};
-use crate::gauge::{self, Gauge, Hint, Session};
+use super::{Hook, Reply};
+use crate::gauge::{self, Gauge, Session};
+use crate::host::paths;
 use crate::host::results::{self, Call};
-use crate::host::{models, paths};
-use crate::options::AwarenessAt;
-use crate::savers;
-
-enum Verdict {
-    Silence,
-    Line(String),
-    /// A line is due, and the figure for it has not landed.
-    Wait,
-}
+use crate::savers::{self, ToolInput};
 
 pub fn answer(hook: &Hook) -> Reply {
-    let shortened = shorten(hook);
-    Reply {
-        context: line(hook, shortened.tool_output.is_some()).into_iter().collect(),
-        ..shortened
-    }
+    let tool_output = shortened(hook);
+    Reply { context: Vec::from_iter(line(hook, tool_output.is_some())), tool_output, notice: None }
 }
 
 pub fn shorten(hook: &Hook) -> Reply {
-    Reply { tool_output: savers::shorten(hook), ..Reply::default() }
+    Reply { tool_output: shortened(hook), ..Reply::default() }
+}
+
+/// What Claude gets in place of a long Bash result.
+fn shortened(hook: &Hook) -> Option<Value> {
+    let payload = hook.payload;
+    let applies =
+        hook.options.savers == Savers::Shorten && payload.tool_name.as_deref() == Some("Bash");
+    let is_long = |response: &str| response.len() > savers::run::SHORT;
+    let response = payload.tool_response.filter(|it| applies && is_long(it.get()))?;
+    let (input, response) = (ToolInput::of(payload)?, serde_json::from_str(response.get()).ok()?);
+    let session = payload.session_id.as_deref();
+    hook.logged("shorten a result", savers::shorten(&input.command, response, session, hook.env))?
 }
 
 fn line(hook: &Hook, is_shortened: bool) -> Option<String> {
-    let (options, agent) = (hook.options, hook.payload.agent_id.as_deref());
-    let aware = match agent {
-        Some(_) => options.awareness_subagents,
-        None => options.awareness && options.awareness_at != AwarenessAt::Prompts,
-    };
-    let policy = Policy {
-        awareness: aware.then(|| options.awareness_policy()),
-        warnings: (options.warnings && agent.is_none()).then(|| options.warning_policy()),
-    };
-    if policy.awareness.is_none() && policy.warnings.is_none() {
-        return None;
-    }
+    let agent = hook.payload.agent_id.as_deref();
+    let policy = lines::results::policy(&hook.options, agent.is_some())?;
     let mut calls = Some(results::calls(hook.payload)).filter(|calls| !calls.is_empty())?;
     if is_shortened {
         calls.iter_mut().for_each(Call::forget_result);
@@ -71,69 +66,27 @@ fn judge(
     ids: &[&str],
     may_wait: bool,
 ) -> Verdict {
-    let payload = hook.payload;
     let mut gauge = Gauge::open(hook.env, hook.settings(), session);
-    let hint = Hint {
-        model: payload.model.as_deref(),
-        window: payload.context_window.context_window_size,
-        calls: ids,
-    };
-    let (snapshot, tail) = gauge.read(hint);
+    let (model, window) = (&hook.payload.model, hook.payload.context_window.context_window_size);
+    let (snapshot, tail) =
+        gauge.take(Word::Hint(Hint { model: model.as_deref(), window, calls: ids }));
 
     let tokenizer = models::tokenizer(&snapshot.model);
     // Old clients give a call no id, and then no two reports are of the same call.
-    let unnamed = || {
-        hook.env.now.duration_since(std::time::UNIX_EPOCH).map_or(0, |time| time.as_nanos() as u64)
-    };
-    let sizes: Vec<(u64, Tokens)> = calls
-        .iter()
-        .map(|call| (call.id.map_or_else(unnamed, gauge::id_of), call.adds(tokenizer)))
-        .collect();
-    let last_calls: Vec<_> = tail
-        .newest_reply()
-        .iter()
-        .flat_map(|reply| &reply.calls)
-        .map(|call| gauge::id_of(call))
-        .collect();
-    let held = snapshot.reading.fill().map_or(0, |fill| fill.held.tokens().0);
+    let unnamed = || fingerprint(format!("{:?}", hook.env.now));
+    let size = |call: &Call| (call.id.map_or_else(unnamed, fingerprint), call.adds(tokenizer));
+    let last_calls = tail.newest_reply().into_iter().flat_map(|reply| &reply.calls);
     let results = Results {
-        calls: &sizes,
-        last: gauge::last_id(&tail) ^ held.rotate_left(32),
-        last_calls: &last_calls,
+        calls: &Vec::from_iter(calls.iter().map(size)),
+        last: lines::position(&tail, &snapshot.reading),
+        last_calls: &Vec::from_iter(last_calls.map(fingerprint)),
     };
-
-    let remembers = gauge.remembers();
-    let memory = &mut gauge.memory;
-    let worth_waiting =
-        may_wait && !results.have_landed() && !(memory.is_unrecorded && gauge::last_id(&tail) == 0);
-    let verdict = match snapshot.reading.fill() {
-        None => {
-            let first_contact =
-                policy.awareness.is_some_and(|awareness| awareness.is_always_active());
-            if first_contact && worth_waiting && snapshot.reading.content == Content::Awaited {
-                Verdict::Wait
-            } else {
-                Verdict::Silence
-            }
-        }
-        Some(fill) => match memory.schedule.consider(policy, &fill, &results) {
-            None => Verdict::Silence,
-            Some(_) if worth_waiting => Verdict::Wait,
-            // With nowhere to note who spoke, one call of each request is picked to.
-            Some(_)
-                if !remembers
-                    && results.have_landed()
-                    && !sizes.iter().any(|(id, _)| Some(id) == last_calls.iter().min()) =>
-            {
-                Verdict::Silence
-            }
-            Some((line, fill)) => {
-                memory.schedule.spoke(line, &fill, &results);
-                Verdict::Line(lines::of(line, &fill))
-            }
-        },
-    };
-    memory.is_unrecorded |= !may_wait && gauge::last_id(&tail) == 0;
+    let is_empty = last_id(&tail) == 0;
+    let can_wait = may_wait && !(is_empty && gauge.memory.is_unrecorded);
+    let (means, memory) = (Means { can_wait, remembers: gauge.remembers() }, &mut gauge.memory);
+    memory.is_unrecorded |= is_empty && !may_wait;
+    let verdict =
+        lines::results::judge(policy, &snapshot.reading, &results, means, &mut memory.schedule);
     gauge.save();
     verdict
 }

@@ -5,8 +5,18 @@ use crate::{handoff, savers};
 
 /// The client takes 10,000 characters, so the most wanted comes first.
 pub fn answer(hook: &Hook) -> Reply {
-    let mut reply = handoff::deliver(hook);
-    reply.context.extend(savers::briefing(hook));
+    let Hook { env, payload, ref project, .. } = *hook;
+    let (source, mut reply) = (payload.source.as_deref().unwrap_or_default(), Reply::default());
+    if ["startup", "clear"].contains(&source) && payload.agent_id.is_none() {
+        let cwd = payload.cwd.as_deref().unwrap_or(project);
+        if let Some(delivery) = handoff::deliver(project, cwd, source == "clear", env) {
+            reply = Reply { notice: Some(delivery.notice), ..Reply::saying(delivery.context) };
+        }
+    }
+    if let ("compact" | "clear", Some(session)) = (source, &payload.session_id) {
+        hook.logged("forget earlier reads", savers::forget_window(env, session));
+    }
+    reply.context.extend(savers::briefing(hook.options.savers, project, env));
     #[cfg(feature = "code")]
     reply.context.extend(repo_map(hook));
     reply
@@ -18,6 +28,5 @@ fn repo_map(hook: &Hook) -> Option<String> {
     // A resumed or forked session has the map already.
     let is_wanted =
         hook.options.repo_map && !matches!(hook.payload.source.as_deref(), Some("resume" | "fork"));
-    is_wanted
-        .then(|| crate::navigate::repo_map(hook.env, &hook.payload.project(hook.env), TIME_LIMIT))?
+    is_wanted.then(|| crate::code::repo_map(hook.env, &hook.project, TIME_LIMIT))?
 }

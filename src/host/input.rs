@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
+use crate::platform::files::decode;
 use crate::platform::stdin::Input;
 
 pub const LIMIT: usize = 32 << 20;
@@ -20,23 +21,13 @@ pub fn read() -> anyhow::Result<String> {
         bytes.truncate(end.map_or(bytes.len(), |end| start + end));
         ensure!(bytes.len() <= LIMIT, "the input is over {} MB", LIMIT >> 20);
         if end.is_some() || count == 0 {
-            return Ok(decode(bytes));
+            return Ok(decode(&bytes));
         }
     }
 }
 
 fn is_utf_16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
-}
-
-/// Text as the client reads it: by its byte order mark if it has one, and never refused.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let convert = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
-    match String::from_utf8(bytes) {
-        Ok(text) if text.starts_with('\u{feff}') => convert(text.as_bytes()),
-        Ok(text) => text,
-        Err(other) => convert(other.as_bytes()),
-    }
 }
 
 /// How deep in a JSON value the bytes so far have led.

@@ -1,13 +1,12 @@
-//! Claude Code's own formats and rules: payloads, settings, paths, models, themes.
+//! Claude Code's files and payloads, turned into typed values.
 
-pub mod compaction;
-pub mod global;
+pub mod events;
+pub mod guard;
 pub mod input;
-pub mod models;
 pub mod paths;
 pub mod payload;
+pub mod permissions;
 pub mod results;
 pub mod settings;
 pub mod settings_edit;
 pub mod theme;
-pub mod version;

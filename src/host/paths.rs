@@ -1,20 +1,19 @@
 //! Where Claude Code keeps its settings and transcripts.
 
-use std::fs;
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, bail};
 
-use crate::env::Env;
-use crate::platform;
+use crate::platform::{Env, files};
 
 /// A longer folder name is cut here, and the client adds a hash of its own.
 const LONGEST_FOLDER_NAME: usize = 200;
 
 /// `~/.claude`, or `CLAUDE_CONFIG_DIR`.
 pub fn config_dir(env: &Env) -> PathBuf {
-    env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home(env).join(".claude"))
+    env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| files::home(env).join(".claude"))
 }
 
 pub fn user_settings(env: &Env) -> PathBuf {
@@ -23,7 +22,7 @@ pub fn user_settings(env: &Env) -> PathBuf {
 
 /// `~/.claude.json`, the client's own notebook.
 pub fn global_config(env: &Env) -> PathBuf {
-    env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home(env)).join(".claude.json")
+    env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| files::home(env)).join(".claude.json")
 }
 
 /// The folder that the session around this process was started in, or else the current one.
@@ -37,7 +36,7 @@ pub fn projects(env: &Env) -> PathBuf {
 }
 
 /// The client counts in UTF-16, so a character beyond it becomes two dashes.
-pub fn folder_name(project: &Path) -> String {
+fn folder_name(project: &Path) -> String {
     let plain = |unit: u16| {
         u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from)
     };
@@ -55,7 +54,22 @@ pub fn transcripts_of(env: &Env, project: &Path) -> Option<PathBuf> {
             .file_name()
             .is_some_and(|found| found.to_string_lossy().starts_with(&name[..LONGEST_FOLDER_NAME]))
     };
-    children(&projects).find(same_start)
+    files::children(&projects).find(same_start)
+}
+
+/// The folder that a transcript's session started in, though its shell may have moved below it since.
+pub fn project_of<'a>(transcript: &Path, cwd: &'a Path) -> Option<&'a Path> {
+    let filed_under = transcript.parent()?.file_name()?.to_str()?;
+    cwd.ancestors().filter(|folder| folder.is_absolute()).find(|folder| {
+        let name = folder_name(folder);
+        let start = name.get(..LONGEST_FOLDER_NAME).filter(|start| start.len() < name.len());
+        start.map_or(name == filed_under, |start| filed_under.starts_with(start))
+    })
+}
+
+/// The id of the session that a transcript is of.
+pub fn session_of(transcript: &Path) -> Cow<'_, str> {
+    transcript.file_stem().unwrap_or_default().to_string_lossy()
 }
 
 /// The transcript of a session, looked for under `project` first.
@@ -63,7 +77,7 @@ pub fn transcript_of(env: &Env, session: &str, project: &Path) -> Option<PathBuf
     let name = format!("{}.jsonl", plain(session)?);
     let folders = transcripts_of(env, project)
         .into_iter()
-        .chain(std::iter::once_with(|| children(&projects(env))).flatten());
+        .chain(std::iter::once_with(|| files::children(&projects(env))).flatten());
     folders.map(|folder| folder.join(&name)).find(|path| path.is_file())
 }
 
@@ -76,7 +90,7 @@ pub fn newest_transcripts(folder: &Path) -> Vec<PathBuf> {
     let changed = |path: &PathBuf| {
         path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
     };
-    let mut sessions: Vec<_> = children(folder).filter(is_session).collect();
+    let mut sessions: Vec<_> = files::children(folder).filter(is_session).collect();
     sessions.sort_by_cached_key(|path| std::cmp::Reverse(changed(path)));
     sessions
 }
@@ -91,7 +105,7 @@ pub fn chosen_transcript(env: &Env, given: Option<&Path>) -> anyhow::Result<Path
         }
         return Ok(path.to_owned());
     }
-    if let Some(session) = env.var("CLAUDE_CODE_SESSION_ID") {
+    if let Some(session) = env.session_id() {
         return transcript_of(env, session, &project(env)).context("this session has no transcript yet; send a prompt first, or name a file with --transcript");
     }
     // A session in the home folder is not about every folder below it.
@@ -119,10 +133,6 @@ pub fn subagent_transcript(transcript: &Path, agent: &str) -> Option<PathBuf> {
 /// An id that can go into a file name as it is.
 fn plain(id: &str) -> Option<&str> {
     (!id.contains(['/', '\\', ':'])).then_some(id)
-}
-
-pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 #[cfg(test)]

@@ -1,15 +1,19 @@
 //! What Claude Code sends to the status line and to hooks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ctxview_core::Tokens;
+use ctxview_core::cost::Dollars;
+use ctxview_meter::client::Version;
+use ctxview_meter::gauge::{Reported, Sighting};
+use ctxview_meter::row::{self, Facts};
 use ctxview_transcript::usage::Usage;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::paths;
-use crate::env::Env;
+use crate::platform::Env;
 
 /// Any JSON object is a payload: a field that is missing, or has changed its shape, is only unknown.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
@@ -129,6 +133,55 @@ lenient! {
 }
 
 impl StatusPayload {
+    pub fn sighting(&self) -> Sighting<'_> {
+        let context = &self.context_window;
+        let unbilled =
+            self.cost.total_api_duration_ms > 0.0 && self.cost.total_cost_usd == Some(0.0);
+        let reported = match &context.current_usage {
+            None => Reported::Nothing,
+            Some(usage) if usage.held().is_zero() && unbilled => Reported::Unbilled,
+            Some(usage) if usage.held().is_zero() => Reported::Zeros,
+            Some(usage) => Reported::Usage { held: usage.held(), output: usage.context().output },
+        };
+        let percent = context.used_percentage.filter(|percent| *percent >= 0.0);
+        Sighting {
+            model: self.model.id.as_deref(),
+            window: context.context_window_size,
+            version: self.version.as_deref().and_then(Version::parse),
+            reported,
+            used_percentage: percent.map(|percent| percent.round() as u64),
+            replies: self.prompt_cache.as_ref().map_or(0, |cache| cache.requests.max(1)),
+            turn: self.prompt_id.as_deref(),
+            ..Sighting::default()
+        }
+    }
+
+    /// All that it says for the row's segments.
+    pub fn facts(&self, now: u64) -> Facts {
+        let in_ms = |seconds: Option<f64>| seconds.map(|seconds| (seconds * 1e3) as u64);
+        let limit = |it: &RateLimit| row::RateLimit {
+            percent_used: it.used_percentage,
+            resets_at: in_ms(it.resets_at),
+        };
+        let cache = self.prompt_cache.as_ref().filter(|it| it.caching_observed != Some(false));
+        Facts {
+            now,
+            model: self.model.display_name.clone().or_else(|| self.model.id.clone()),
+            cost: self.cost.total_cost_usd.map(Dollars::new),
+            cache: cache.map(|cache| row::Cache {
+                warm_until: in_ms(cache.expires_at).filter(|_| cache.warm != Some(false)),
+                lasts_an_hour: cache.ttl.as_deref() == Some("1h"),
+            }),
+            five_hours: limit(&self.rate_limits.five_hour),
+            seven_days: limit(&self.rate_limits.seven_day),
+            ..Facts::default()
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.workspace.current_dir.as_deref().or(self.cwd.as_deref())
+    }
+
     pub fn project(&self, env: &Env) -> PathBuf {
         let stated = self.workspace.project_dir.clone().or_else(|| env.path("CLAUDE_PROJECT_DIR"));
         stated.or_else(|| self.cwd.clone()).unwrap_or_else(|| env.cwd.clone())

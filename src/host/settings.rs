@@ -1,248 +1,91 @@
-//! What Claude Code's three settings files say, as far as ctxview cares.
+//! Reading the files that say how Claude Code and ctxview are set up.
 
-use std::fmt;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
-use ctxview_core::Tokens;
-use ctxview_core::threshold::SMALLEST_CHOICE;
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
+use anyhow::Context;
+use ctxview_meter::client::{Global, Layer, Settings};
+use ctxview_meter::prices::Prices;
 
-use super::{input, models, paths};
-use crate::env::Env;
-
-/// Where the plugin's options are: installed from its marketplace, or loaded with `--plugin-dir`.
-pub const PLUGIN_KEYS: [&str; 2] = ["ctxview@ctxview", "ctxview"];
+use super::paths;
+use crate::platform::{Env, files};
 
 /// A project's settings files, the one that wins first.
-pub const PROJECT_FILES: [&str; 2] = [".claude/settings.local.json", ".claude/settings.json"];
-
-const WANTED: [&str; 8] = [
-    "autoCompactEnabled",
-    "autoCompactWindow",
-    "env",
-    "model",
-    "modelSettings",
-    "pluginConfigs",
-    "statusLine",
-    "theme",
-];
-
-#[derive(Debug, Default)]
-pub struct Settings {
-    pub project: PathBuf,
-    /// The nearest first: the project's local file, the project's, the user's.
-    files: [File; 3],
+pub fn project_files(project: &Path) -> [PathBuf; 2] {
+    ["settings.local.json", "settings.json"].map(|name| project.join(".claude").join(name))
 }
 
-impl Settings {
-    pub fn load(env: &Env, project: &Path) -> Self {
-        Self::of_user(env).with_project(project)
-    }
+pub fn load(env: &Env, project: &Path) -> Settings {
+    with_project(of_user(env), project)
+}
 
-    /// The user's file alone, which is all that the options need.
-    pub fn of_user(env: &Env) -> Self {
-        let user = File::read(&paths::user_settings(env)).unwrap_or_default();
-        Self { project: PathBuf::new(), files: [File::default(), File::default(), user] }
-    }
+/// The user's file alone, which is all that the options need.
+pub fn of_user(env: &Env) -> Settings {
+    Settings { files: [Layer::default(), Layer::default(), layer(&paths::user_settings(env))] }
+}
 
-    pub fn with_project(mut self, project: &Path) -> Self {
-        for (file, name) in self.files.iter_mut().zip(PROJECT_FILES) {
-            *file = File::read(&project.join(name)).unwrap_or_default();
+pub fn with_project(Settings { files: [.., user] }: Settings, project: &Path) -> Settings {
+    let [local, shared] = project_files(project).map(|path| layer(&path));
+    Settings { files: [local, shared, user] }
+}
+
+/// The client passes over a file that does not parse, and `doctor` names it.
+fn layer(path: &Path) -> Layer {
+    files::read_json(path).unwrap_or_default()
+}
+
+/// From `~/.claude.json`, a file of up to several megabytes, in a fixed amount of memory.
+pub fn global(path: &Path) -> Global {
+    let parse = || {
+        let mut file = files::open(path).ok()?;
+        // The client rewrites the file often, and a search is many times cheaper than a parse.
+        files::has_any(&mut file, &["\"autoCompactEnabled\"", "\"theme\""]).ok()?.then_some(())?;
+        file.rewind().ok()?;
+        let mut source = BufReader::new(file);
+        source.skip_until(b'{').ok()?;
+        serde_json::from_reader(io::Read::chain(&b"{"[..], source)).ok()
+    };
+    parse().unwrap_or_default()
+}
+
+/// From `file`, else the one that `CTXVIEW_PRICES` names, else the usual one if it is there.
+pub fn prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
+    let named = file.map(Path::to_owned).or_else(|| env.path("CTXVIEW_PRICES"));
+    let usual = || paths::config_dir(env).join("ctxview").join("prices.json");
+    let path = named.clone().unwrap_or_else(usual);
+    // A file on the command line may well be a pipe.
+    match if file.is_some() { std::fs::read(&path) } else { files::read(&path) } {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && named.is_none() => {
+            Ok(Prices::default())
         }
-        Self { project: project.to_owned(), ..self }
-    }
-
-    #[cfg(test)]
-    pub fn of([local, project, user]: [Value; 3]) -> Self {
-        Self {
-            project: PathBuf::new(),
-            files: [local, project, user].map(|file| File::deserialize(file).unwrap()),
-        }
-    }
-
-    /// The compaction window that is set for a model. `None` leaves it to the model's default.
-    pub fn compaction_window(&self, model: &str) -> Option<Tokens> {
-        let count = |value: &Value| {
-            let whole = value.as_f64().filter(|number| number.fract() == 0.0)?;
-            Some(Tokens(whole as u64)).filter(|size| *size >= SMALLEST_CHOICE)
-        };
-        let of_file = |file: &File| {
-            let per_model =
-                |value: &Value| if value == "auto" { Some(None) } else { count(value).map(Some) };
-            let top_level = || count(file.0.get("autoCompactWindow")?).map(Some);
-            file.windows_of(model).find_map(per_model).or_else(top_level)
-        };
-        self.files.iter().find_map(of_file).flatten()
-    }
-
-    pub fn auto_compact(&self) -> Option<bool> {
-        self.nearest("autoCompactEnabled", Value::as_bool)
-    }
-
-    pub fn theme(&self) -> Option<&str> {
-        self.nearest("theme", Value::as_str)
-    }
-
-    pub fn model(&self) -> Option<&str> {
-        self.nearest("model", Value::as_str)
-    }
-
-    /// The command of the status line in force.
-    pub fn status_line(&self) -> Option<&str> {
-        self.nearest("statusLine", |line| line["command"].as_str())
-    }
-
-    /// The columns that the client leaves blank on each side of the status line.
-    pub fn status_line_padding(&self) -> usize {
-        self.nearest("statusLine", |line| line["padding"].as_u64()).unwrap_or(0) as usize
-    }
-
-    /// The `env` blocks, which the client lays over its own environment: the nearest first.
-    pub fn variables(&self) -> impl Iterator<Item = (&str, String)> {
-        let blocks = self.files.iter().filter_map(|file| file.0.get("env")?.as_object());
-        blocks.flatten().map(|(name, value)| (name.as_str(), as_typed(value)))
-    }
-
-    /// ctxview's options. A project's files are left out, so that a repository cannot speak to Claude.
-    pub fn options(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let [.., user] = &self.files;
-        let stored = PLUGIN_KEYS
-            .into_iter()
-            .filter_map(|key| user.0.get("pluginConfigs")?[key]["options"].as_object());
-        stored.flatten().map(|(key, value)| (key.as_str(), value))
-    }
-
-    fn nearest<'a, T>(&'a self, key: &str, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
-        self.files.iter().find_map(|file| read(file.0.get(key)?))
+        bytes => bytes
+            .map_err(anyhow::Error::from)
+            .and_then(|bytes| Prices::parse(&files::decode(&bytes)).map_err(anyhow::Error::msg))
+            .with_context(|| format!("cannot use the prices in {}", path.display())),
     }
 }
 
-/// A value as a user would type it.
-pub fn as_typed(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(as_typed).collect::<Vec<_>>().join(","),
-        other => other.to_string(),
-    }
-}
-
-/// The [`WANTED`] keys of one file.
-#[derive(Debug, Default)]
-struct File(Map<String, Value>);
-
-impl File {
-    /// The client passes over a file that does not parse, and `doctor` names it.
-    fn read(path: &Path) -> Option<Self> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path).ok()?.read_to_end(&mut bytes).ok()?;
-        serde_json::from_str(&input::decode(bytes)).ok()
-    }
-
-    /// The per-model values that apply: under the model's own id first, then under its alias.
-    fn windows_of(&self, model: &str) -> impl Iterator<Item = &Value> {
-        let entries = self.0.get("modelSettings").and_then(Value::as_object);
-        let names = entries.map(|_| {
-            [
-                Some(models::canonical(model)),
-                models::find(model).and_then(|row| row.alias.map(str::to_owned)),
-            ]
-        });
-        names.into_iter().flatten().flatten().flat_map(move |name| {
-            let named = entries
-                .into_iter()
-                .flatten()
-                .filter(move |(key, _)| models::canonical(key) == name);
-            named.filter_map(|(_, settings)| settings.get("autoCompactWindow"))
-        })
-    }
-}
-
-impl<'de> Deserialize<'de> for File {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for File {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    /// Long lists of permissions are skipped unparsed, and of a repeated key the last one counts.
-    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
-        while let Some(key) = entries.next_key::<String>()? {
-            if WANTED.contains(&key.as_str()) {
-                self.0.insert(key, entries.next_value()?);
-            } else {
-                entries.next_value::<IgnoredAny>()?;
-            }
-        }
-        Ok(self)
-    }
+/// For the status line and the hooks, which must not fail: a bad file leaves the table.
+pub fn price_of(model: &str, env: &Env) -> Option<ctxview_core::Price> {
+    prices(env, None).unwrap_or_default().find(model)
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
-    fn top(window: Value) -> Value {
-        json!({"autoCompactWindow": window})
-    }
-
-    fn keyed(key: &str, window: Value) -> Value {
-        json!({"modelSettings": {key: top(window)}})
-    }
-
-    fn window(model: &str, project: Value, user: Value) -> Option<u64> {
-        Settings::of([json!({}), project, user]).compaction_window(model).map(|size| size.0)
-    }
-
-    const SONNET: &str = "claude-sonnet-5-6";
-
     #[test]
-    fn a_nearer_file_wins_whatever_its_form() {
-        assert_eq!(
-            window(SONNET, top(json!(210_000)), keyed(SONNET, json!(120_000))),
-            Some(210_000)
-        );
-        let all = Settings::of([top(json!(110_000)), top(json!(120_000)), top(json!(130_000))]);
-        assert_eq!(all.compaction_window(SONNET), Some(Tokens(110_000)));
-    }
-
-    #[test]
-    fn within_a_file_the_id_beats_the_alias_and_the_alias_the_top_level() {
-        let mut file =
-            json!({"autoCompactWindow": 300_000, "modelSettings": {"sonnet": top(json!(200_000))}});
-        assert_eq!(window(SONNET, json!({}), file.clone()), Some(200_000));
-        assert_eq!(window("claude-sonnet-5", json!({}), file.clone()), Some(300_000));
-        file["modelSettings"]["Claude-Sonnet-5-6[1m]"] = top(json!(100_000));
-        assert_eq!(window(SONNET, json!({}), file), Some(100_000));
-    }
-
-    #[test]
-    fn only_numbers_of_100k_or_more_count() {
-        for skipped in
-            [json!("200k"), json!("200000"), json!("auto"), json!(99_999), json!(-1), json!(null)]
-        {
-            assert_eq!(window(SONNET, top(skipped), top(json!(600_000))), Some(600_000));
+    fn only_top_level_keys_count_wherever_they_fall() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for padding in 32_730..32_770 {
+            let text = format!(
+                "\u{feff}{{\"a\":\"{}\",\"autoCompactEnabled\":false}}",
+                "x".repeat(padding)
+            );
+            std::fs::write(&file, text).unwrap();
+            assert_eq!(global(file.path()).auto_compact_enabled, Some(false));
         }
-    }
-
-    #[test]
-    fn a_per_model_auto_goes_back_to_the_default() {
-        assert_eq!(window(SONNET, keyed(SONNET, json!("auto")), top(json!(600_000))), None);
-    }
-
-    #[test]
-    fn a_project_cannot_set_options() {
-        let file = json!({"pluginConfigs": {"ctxview@ctxview": {"options": {"awareness": true}}}});
-        assert_eq!(Settings::of([file.clone(), file, json!({})]).options().count(), 0);
+        std::fs::write(&file, r#"{"projects": {"autoCompactEnabled": false}}"#).unwrap();
+        assert_eq!(global(file.path()), Global::default());
     }
 }

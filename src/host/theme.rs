@@ -10,11 +10,12 @@ pub struct Colour {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Theme {
-    pub is_light: bool,
     pub permission: Colour,
     pub warning: Colour,
     pub error: Colour,
     pub dim: Colour,
+    pub claude: Colour,
+    pub plan_mode: Colour,
 }
 
 impl Theme {
@@ -33,6 +34,13 @@ impl Theme {
             rgb: (!name.ends_with("ansi")).then_some(rgb[key]),
             basic: basic[key],
         });
-        Self { is_light, permission, warning, error, dim }
+        let [orange, teal] = if is_light {
+            [[191, 84, 38], [11, 127, 120]]
+        } else {
+            [[240, 151, 108], [76, 199, 187]]
+        };
+        let [claude, plan_mode] = [(orange, "35"), (teal, "36")]
+            .map(|(rgb, basic)| Colour { rgb: dim.rgb.and(Some(rgb)), basic });
+        Self { permission, warning, error, dim, claude, plan_mode }
     }
 }

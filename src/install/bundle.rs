@@ -7,7 +7,7 @@ use anyhow::Context;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::host::settings_edit;
-use crate::platform::shell;
+use crate::platform::{files, shell};
 
 /// Each file's path within the plugin, and its text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/plugin_files.rs"));
@@ -21,7 +21,7 @@ pub fn text_of(name: &str) -> Option<&'static str> {
 
 /// The binary that the copy in `folder` runs.
 pub fn binary_of(folder: &Path) -> Option<PathBuf> {
-    Some(fs::read_to_string(folder.join(BINARY_PATH)).ok()?.lines().next()?.into())
+    Some(files::decode(&files::read(&folder.join(BINARY_PATH)).ok()?).lines().next()?.into())
 }
 
 /// What it takes to bring a folder in line with this binary.
@@ -44,7 +44,7 @@ impl Update {
             .filter(|file| wanted.iter().all(|(path, _)| path != file))
             .collect();
         let differs = |(path, text): &(PathBuf, String)| {
-            fs::read(path).ok().is_none_or(|present| present != text.as_bytes())
+            files::read(path).ok().is_none_or(|present| present != text.as_bytes())
         };
         Self { to_write: wanted.into_iter().filter(differs).collect(), to_remove }
     }

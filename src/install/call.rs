@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::env::Env;
-use crate::platform::shell;
+use crate::platform::words::{self, Word, Words, is_ctxview};
+use crate::platform::{Env, shell};
 
 /// A line that runs ctxview and does nothing else.
 #[derive(Debug, PartialEq, Eq)]
@@ -19,13 +19,18 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// `line`, if it is a call of this subcommand.
     pub fn of(line: &'a str, subcommand: &str) -> Option<Self> {
-        let (start, end) = words(line)?.into_iter().find(|(at, _)| !is_assignment(&line[*at..]))?;
-        let program = shlex::split(&line[start..end])?.pop()?;
-        let args = shlex::split(&line[end..])?;
-        (is_ctxview(&program) && args.first()? == subcommand).then(|| Self {
-            before: &line[..start],
-            program,
-            after: &line[end..],
+        let [Words { all, .. }] = &words::scan(line)[..] else { return None };
+        let (head, tail) = (&line[..all.first()?.at.start], line[all.last()?.at.end..].trim());
+        let is_alone = head.trim().is_empty() && (tail.is_empty() || tail.starts_with('#'));
+        let mut rest = all.iter().skip_while(|word| is_assignment(&line[word.at.clone()]));
+        let Word { text: program, at, .. } = rest.next()?;
+        let args: Vec<String> = rest.map(|word| word.text.clone()).collect();
+        let is_plain = is_alone && !all.iter().any(|word| word.is_redirection);
+        let (before, after) = (&line[..at.start], &line[at.end..]);
+        (is_plain && is_ctxview(program) && args.first()? == subcommand).then(|| Self {
+            before,
+            program: program.clone(),
+            after,
             args,
         })
     }
@@ -52,50 +57,15 @@ impl<'a> Call<'a> {
     }
 }
 
-/// The word after `ctxview <subcommand>` anywhere in `line`, which is empty at the line's end.
-/// This also finds a call that the user has built into a longer command.
-pub fn mention<'a>(line: &'a str, subcommand: &str) -> Option<&'a str> {
-    let breaks = |c: char| c.is_whitespace() || "'\";|&()`".contains(c);
-    let words: Vec<&str> = line.split(breaks).filter(|word| !word.is_empty()).collect();
-    let at = words.windows(2).position(|pair| is_ctxview(pair[0]) && pair[1] == subcommand)?;
-    Some(words.get(at + 2).copied().unwrap_or_default())
-}
-
-/// A download may keep a longer name, such as `ctxview-x86_64.exe`.
-pub fn is_ctxview(program: &str) -> bool {
-    program.rsplit(['/', '\\']).next().unwrap_or(program).to_lowercase().starts_with("ctxview")
-}
-
 fn is_assignment(text: &str) -> bool {
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     text.split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
-/// Where each word of a simple command starts and ends. `None` for a pipeline, a list or the like.
-fn words(line: &str) -> Option<Vec<(usize, usize)>> {
-    let mut words: Vec<(usize, usize)> = Vec::new();
-    let (mut quote, mut escaped) = (None, false);
-    for (at, c) in line.trim_end().char_indices() {
-        match (quote, c) {
-            _ if escaped => escaped = false,
-            (None | Some('"'), '\\') => escaped = true,
-            (Some(open), _) if c == open => quote = None,
-            (None, '\'' | '"') => quote = Some(c),
-            (None, ' ' | '\t') => continue,
-            (None, '|' | '&' | ';' | '<' | '>' | '(' | '`' | '\n') => return None,
-            _ => {}
-        }
-        match words.last_mut() {
-            Some((_, end)) if *end == at => *end += c.len_utf8(),
-            _ => words.push((at, at + c.len_utf8())),
-        }
-    }
-    Some(words)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::platform::words::mention;
 
     #[test]
     fn the_wrapped_command_is_found_in_either_spelling() {
@@ -125,7 +95,7 @@ mod tests {
             assert_eq!(Call::of(line, "statusline"), None, "{line}");
             assert!(mention(line, "statusline").is_some(), "{line}");
         }
-        assert_eq!(mention("'/a b/ctxview' hook stop 2>&1", "hook"), Some("stop"));
+        assert_eq!(mention("'/a b/ctxview' hook stop 2>&1", "hook").as_deref(), Some("stop"));
     }
 
     #[test]

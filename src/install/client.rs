@@ -4,11 +4,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::capture::output_of;
-use crate::env::Env;
-use crate::host::version::Version;
-use crate::host::{input, paths};
-use crate::platform::shell;
+use ctxview_meter::client::Version;
+
+use crate::host::paths;
+use crate::platform::child::output_of;
+use crate::platform::{Env, files, shell};
 
 /// Older ones reject the manifest's choices, and then load none of the plugin.
 pub const OLDEST_FOR_PLUGIN: Version = Version(2, 1, 296);
@@ -26,7 +26,6 @@ pub fn version_of(program: &Path) -> Option<Version> {
 }
 
 fn last_run(env: &Env) -> Option<Version> {
-    let text = input::decode(std::fs::read(paths::global_config(env)).ok()?);
-    let notebook: serde_json::Value = serde_json::from_str(&text).ok()?;
+    let notebook: serde_json::Value = files::read_json(&paths::global_config(env))?;
     Version::parse(notebook["lastReleaseNotesSeen"].as_str()?)
 }

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
+use ctxview_meter::client::{PLUGIN_KEYS, as_typed};
+use ctxview_meter::options::{self, Given, Kind, Options, Origin, Spec, TABLE};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Places, hooks, plugin};
-use crate::env::Env;
-use crate::host::paths;
-use crate::host::settings::{PLUGIN_KEYS, Settings, as_typed};
 use crate::host::settings_edit::{self, Document, Edited};
-use crate::options::{self, Given, Kind, Options, Origin, Spec, TABLE};
+use crate::host::{paths, settings};
+use crate::platform::Env;
 
 pub const TOPIC: &str = "Options";
 pub const OPTIONS: [&str; 3] = block(plugin::ID);
@@ -146,7 +146,7 @@ impl Listing {
     }
 
     pub fn of(user: &Document, project: &Path, env: &Env) -> Self {
-        let settings = Settings::load(env, project);
+        let settings = settings::load(env, project);
         Self {
             given: options::given(&[], &env.overlaid(settings.variables()), &settings),
             defaults: Options { awareness: hooks::speak_by_default(user), ..Options::default() },

@@ -6,11 +6,11 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::bundle;
-use super::call::mention;
 use super::receipt::Receipt;
 use super::report::Finding;
 use crate::host::settings_edit::Document;
 use crate::platform::shell;
+use crate::platform::words::mention;
 
 pub const TOPIC: &str = "Hooks";
 pub const SUBCOMMAND: &str = "hook";
@@ -22,6 +22,7 @@ pub struct Entry {
     pub matcher: String,
     /// With its `args`, if it has any.
     pub command: String,
+    name: Option<String>,
     /// The indexes of its group within the event, and of itself within the group.
     place: [String; 2],
 }
@@ -29,7 +30,7 @@ pub struct Entry {
 impl Entry {
     /// The word after `ctxview hook`, if that is what it runs.
     pub fn name(&self) -> Option<&str> {
-        mention(&self.command, SUBCOMMAND)
+        self.name.as_deref()
     }
 }
 
@@ -61,10 +62,12 @@ fn entries(settings: &Document) -> Vec<Entry> {
         for (group_at, group) in items(groups) {
             for (at, hook) in items(&group["hooks"]) {
                 let args = items(&hook["args"]).map(|(_, arg)| format!(" {}", text(&arg)));
+                let command = text(&hook["command"]) + &String::from_iter(args);
                 entries.push(Entry {
                     event: event.clone(),
                     matcher: text(&group["matcher"]),
-                    command: text(&hook["command"]) + &String::from_iter(args),
+                    name: mention(&command, SUBCOMMAND),
+                    command,
                     place: [group_at, at].map(|index| index.to_string()),
                 });
             }

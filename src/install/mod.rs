@@ -5,7 +5,6 @@
 
 mod bundle;
 mod call;
-mod capture;
 mod client;
 pub mod config;
 pub mod doctor;
@@ -18,8 +17,6 @@ pub mod report;
 pub mod setup;
 mod status_line;
 pub mod uninstall;
-pub mod wrap;
 
 pub use config::store_options;
 use places::Places;
-pub use status_line::is_our_status_line;

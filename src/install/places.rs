@@ -4,8 +4,8 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::ensure;
 
-use crate::env::Env;
 use crate::host::paths;
+use crate::platform::Env;
 
 #[derive(Debug)]
 pub struct Places {
@@ -56,10 +56,7 @@ impl Places {
 
     /// A path for people to read.
     pub fn show(&self, path: &Path) -> String {
-        match self.home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
-            Some(within) => Path::new("~").join(within).display().to_string(),
-            None => path.display().to_string(),
-        }
+        crate::term::from_home(path, self.home.as_deref())
     }
 }
 

@@ -10,7 +10,7 @@ use super::Places;
 use super::receipt::Receipt;
 use super::report::Finding;
 use crate::host::settings_edit::{self, Document};
-use crate::platform::shell;
+use crate::platform::files;
 
 pub const TOPIC: &str = "Plugin";
 pub const ID: &str = "ctxview@ctxview";
@@ -43,7 +43,7 @@ impl Origin {
 
 fn is_ours(marketplace: &Value, places: &Places) -> bool {
     let path = marketplace["source"]["path"].as_str().map(Path::new);
-    path.is_some_and(|path| path == places.plugin() || shell::same_file(path, &places.plugin()))
+    path.is_some_and(|path| path == places.plugin() || files::same_file(path, &places.plugin()))
 }
 
 fn known_marketplace(places: &Places) -> Option<Value> {

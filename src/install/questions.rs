@@ -3,11 +3,12 @@
 use std::io::{BufRead, Write};
 
 use anyhow::ensure;
+use ctxview_meter::client::switch;
+use ctxview_meter::options::Spec;
 use serde_json::Value;
 
 use super::config::Listing;
-use crate::env::switch;
-use crate::options::Spec;
+use crate::platform::files::decode;
 
 const INTRODUCTION: &str = "\
 The row is for you alone. These features also speak to Claude, for a few tokens each time.
@@ -56,7 +57,7 @@ fn yes_or_no(
             input.read_until(b'\n', &mut line)? > 0,
             "the input ended, so nothing was changed. `--yes` takes the defaults"
         );
-        let answer = match String::from_utf8_lossy(&line).trim() {
+        let answer = match decode(&line).trim() {
             "" => Some(default),
             "y" | "Y" => Some(true),
             "n" | "N" => Some(false),

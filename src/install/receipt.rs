@@ -1,12 +1,12 @@
 //! What setup put into the settings, so that uninstall takes out that and no more.
 
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::host::settings_edit::{self, Document};
+use crate::platform::files;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,7 +34,7 @@ impl Change {
 impl Receipt {
     /// A missing or damaged one is empty: the status line and the plugin are known without it.
     pub fn load(path: &Path) -> Self {
-        fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+        files::read_json(path).unwrap_or_default()
     }
 
     pub fn save(&self, path: &Path) -> anyhow::Result<()> {

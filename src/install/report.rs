@@ -1,19 +1,15 @@
 //! What `setup`, `uninstall` and `doctor` tell the user: a list of findings.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
+use ctxview_meter::text::Tone;
 use serde::Serialize;
 
 use super::Places;
-use crate::cli::Format;
-use crate::env::Env;
-use crate::host::settings::Settings;
 use crate::host::settings_edit::Edited;
-use crate::options::Options;
-use crate::platform::shell;
-use crate::view::glyphs::Glyphs;
-use crate::view::paint::{Painter, Tone};
-use crate::view::text::{one_line, width};
+use crate::platform::{Env, shell};
+use crate::term::format::Format;
+use crate::term::{LongWords, Screen, wrap};
 
 const TOPIC_COLUMNS: usize = 13;
 const WIDEST: usize = 110;
@@ -110,32 +106,14 @@ pub fn print(
     let text = match format {
         Format::Json => serde_json::to_string_pretty(report)?,
         Format::Text if findings.is_empty() => closing.to_owned(),
-        Format::Text => format!("{}\n{closing}", Look::of(env).list(findings)),
+        Format::Text => format!("{}\n{closing}", Screen::of(env).list(findings)),
     };
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 
-/// What standard output can show.
-#[derive(Debug)]
-pub struct Look {
-    pub painter: Painter,
-    is_ascii: bool,
-    pub columns: usize,
-}
-
-impl Look {
-    pub fn of(env: &Env) -> Self {
-        let (settings, is_terminal) = (Settings::of_user(env), io::stdout().is_terminal());
-        let size = is_terminal.then(crossterm::terminal::size).and_then(Result::ok);
-        Self {
-            painter: Painter::new(env, settings.theme()).only_if(is_terminal),
-            is_ascii: Glyphs::of(Options::load(env, &settings).glyphs, env).is_ascii(),
-            columns: size.map_or(usize::MAX, |(columns, _)| usize::from(columns).clamp(40, WIDEST)),
-        }
-    }
-
+impl Screen {
     fn list(&self, findings: &[Finding]) -> String {
-        let glyph = |glyphs: [&'static str; 2]| glyphs[usize::from(self.is_ascii)];
+        let glyph = |glyphs: [&'static str; 2]| glyphs[usize::from(self.glyphs.is_ascii())];
         let (mut page, mut last_topic) = (String::new(), "");
         for (at, finding) in findings.iter().enumerate() {
             let (mark, tone) = match finding.status {
@@ -163,20 +141,9 @@ impl Look {
     /// A text that starts at `margin`, with its further lines indented as far. A command in
     /// backticks is never broken, so that it can be copied.
     pub fn hanging(&self, text: &str, margin: usize) -> String {
-        let (text, mut is_command) = (one_line(text), false);
-        let words = text.split(|c| {
-            is_command ^= c == '`';
-            c == ' ' && !is_command
-        });
-        let mut lines: Vec<String> = Vec::new();
-        for word in words {
-            match lines.last_mut().filter(|line| margin + width(line) + width(word) < self.columns)
-            {
-                Some(line) => line.extend([" ", word]),
-                None => lines.push(word.to_owned()),
-            }
-        }
-        lines.join(&format!("\n{:margin$}", ""))
+        let columns = self.rows.map_or(usize::MAX, |_| self.columns.clamp(40, WIDEST));
+        wrap(text, columns.saturating_sub(margin), LongWords::Keep)
+            .join(&format!("\n{:margin$}", ""))
     }
 }
 
@@ -186,8 +153,7 @@ mod tests {
 
     #[test]
     fn findings_line_up_and_wrap_without_breaking_a_command_or_passing_an_escape() {
-        let painter = Painter::new(&Env::of(&[]), None).only_if(false);
-        let look = Look { painter, is_ascii: false, columns: 44 };
+        let look = Screen { columns: 44, rows: Some(24), ..Screen::new(false, &Env::of(&[])) };
         let findings = [
             Finding::fine("Options", "all \x1b[2Jgood"),
             Finding::problem(

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use ctxview_meter::options::Spec;
 use serde_json::{Value, json};
 
 use super::bundle::Update;
@@ -10,11 +11,9 @@ use super::client::{self, OLDEST_FOR_PLUGIN};
 use super::plugin::Origin;
 use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
-use super::{Places, call, config, hooks, plugin, status_line, uninstall};
-use crate::env::Env;
+use super::{Places, config, hooks, plugin, status_line, uninstall};
 use crate::host::settings_edit::{self, Document};
-use crate::options::Spec;
-use crate::platform::shell;
+use crate::platform::{Env, shell, words};
 
 /// What goes in besides the status line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,7 +39,7 @@ impl<'a> Plan<'a> {
     pub fn new(route: Option<Route>, env: &'a Env) -> anyhow::Result<Self> {
         let binary = shell::own_path(env);
         ensure!(
-            binary.to_str().is_some_and(call::is_ctxview),
+            binary.to_str().is_some_and(words::is_ctxview),
             "{} would not be recognised in the settings later. Name it ctxview, in a folder whose \
              path is Unicode, then try again",
             binary.display()

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::bail;
 use serde_json::json;
 
-use super::call::{Call, mention};
+use super::call::Call;
 use super::receipt::Receipt;
 use super::report::Finding;
-use crate::env::Env;
 use crate::host::settings_edit::Document;
-use crate::platform::shell;
+use crate::platform::{Env, files, shell};
+use crate::row::is_our_status_line;
 
 pub const TOPIC: &str = "Status line";
 const SUBCOMMAND: &str = "statusline";
@@ -31,11 +31,6 @@ pub enum Owner<'a> {
     /// The user's, with a call of ctxview built in.
     Shared,
     User,
-}
-
-/// Whether a status line's command draws the row.
-pub fn is_our_status_line(command: &str) -> bool {
-    mention(command, SUBCOMMAND).is_some()
 }
 
 pub fn owner(command: &str) -> Owner<'_> {
@@ -72,7 +67,7 @@ pub fn install(
             return Ok(Finding::fine(TOPIC, "yours, which already calls ctxview"));
         }
         Some((line, Owner::Ctxview(call))) => {
-            let is_this = call.binary(env).is_some_and(|it| shell::same_file(&it, binary));
+            let is_this = call.binary(env).is_some_and(|it| files::same_file(&it, binary));
             if is_this { line.to_owned() } else { call.through(binary) }
         }
         own => {

@@ -9,9 +9,8 @@ use serde_json::json;
 use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
 use super::{Places, config, hooks, plugin, status_line};
-use crate::env::Env;
-use crate::host::paths;
 use crate::host::settings_edit::{self, Document};
+use crate::platform::{Env, files};
 use crate::state::StateDir;
 
 /// What [`carry_out`] would do.
@@ -67,7 +66,7 @@ pub(super) fn delete_files(places: &Places) -> anyhow::Result<()> {
         path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".ctxview-"))
     };
     for file in
-        paths::children(&places.folder()).filter(|it| *it == places.receipt() || is_draft(it))
+        files::children(&places.folder()).filter(|it| *it == places.receipt() || is_draft(it))
     {
         fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
     }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{detach, shell};
-use crate::env::Env;
+use crate::platform::Env;
 
 /// An opener that is still running after this long has become the browser.
 const PATIENCE: Duration = Duration::from_millis(1_500);

@@ -65,9 +65,8 @@ pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
 /// Ends a child of [`spawn_group`] that has not been waited for, with its descendants.
 pub fn end_group(leader: u32) {
     #[cfg(unix)]
-    // SAFETY: sending a signal touches no memory.
-    unsafe {
-        libc::killpg(leader as libc::pid_t, libc::SIGKILL);
+    if let Some(group) = rustix::process::Pid::from_raw(leader as i32) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
     }
     #[cfg(windows)]
     let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();

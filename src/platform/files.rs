@@ -1,10 +1,62 @@
-//! Where the user's files go, and how they are kept private.
+//! Reading files, where the user's go, and how they are kept private.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io;
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::env::Env;
+use serde::de::DeserializeOwned;
+
+use super::Env;
+
+/// Opens a regular file. Anything else is an error, where a named pipe would wait for a writer.
+pub fn open(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    let file = options.read(true).open(path)?;
+    let is_regular = file.metadata()?.is_file();
+    is_regular.then_some(file).ok_or_else(|| io::Error::other("it is not a regular file"))
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(4096);
+    // Through `take`, the file is not asked for its size and position first.
+    open(path)?.take(u64::MAX).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Text as the client reads it: by its byte order mark, else as UTF-8, with `�` for what is not.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// `None` for a file that is missing, cannot be read or does not parse.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_str(&decode(&read(path).ok()?)).ok()
+}
+
+/// Looks for texts in a fixed amount of memory.
+pub fn has_any(mut source: impl Read, texts: &[&str]) -> io::Result<bool> {
+    const CHUNK: usize = 32 << 10;
+    let overlap = texts.iter().map(|text| text.len()).max().unwrap_or(0);
+    let mut chunk = Vec::with_capacity(CHUNK + overlap);
+    while source.by_ref().take(CHUNK as u64).read_to_end(&mut chunk)? > 0 {
+        if texts.iter().any(|text| memchr::memmem::find(&chunk, text.as_bytes()).is_some()) {
+            return Ok(true);
+        }
+        chunk.drain(..chunk.len().saturating_sub(overlap));
+    }
+    Ok(false)
+}
+
+pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Whether two paths lead to one file.
+pub fn same_file(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+}
 
 /// The folder in which programs keep this user's state.
 pub fn state_home(env: &Env) -> PathBuf {

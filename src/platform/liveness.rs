@@ -6,9 +6,8 @@ pub fn started(pid: u32) -> Option<String> {
 }
 
 fn state_and_start(pid: u32) -> Option<(String, String)> {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = super::files::decode(&std::fs::read(format!("/proc/{pid}/stat")).ok()?);
     // The fields from the third on follow the program's name, which may itself hold `)`.
-    let stat = String::from_utf8_lossy(&stat);
     let mut fields = stat.rsplit(')').next()?.split_whitespace().map(str::to_owned);
     fields.next().zip(fields.nth(18))
 }
@@ -17,14 +16,14 @@ fn state_and_start(pid: u32) -> Option<(String, String)> {
 /// tells the process from a later one that was given the same id.
 #[cfg(unix)]
 pub fn is_running(pid: u32, started: Option<&str>) -> bool {
-    // Signal 0 to a number below 1 would ask about a whole group.
-    let Ok(id @ 1..) = libc::pid_t::try_from(pid) else { return false };
+    let Some(id) = pid.try_into().ok().and_then(rustix::process::Pid::from_raw) else {
+        return false;
+    };
     if let Some((state, start)) = state_and_start(pid) {
         return state != "Z" && started.is_none_or(|started| start == started);
     }
-    // SAFETY: `kill` takes no pointers, and signal 0 only asks whether the process is there.
     // Another user's process gives an error, and is no session of this user's.
-    unsafe { libc::kill(id, 0) == 0 }
+    rustix::process::test_kill_process(id).is_ok()
 }
 
 #[cfg(windows)]

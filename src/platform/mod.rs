@@ -1,13 +1,15 @@
-//! Everything that differs between Linux, macOS and Windows.
+//! The machine: its environment, files, processes, git and shell.
 
 pub mod browser;
+pub mod child;
 pub mod detach;
-mod files;
+mod env;
+pub mod files;
+pub mod git;
 pub mod liveness;
 pub mod process;
 pub mod shell;
 pub mod stdin;
+pub mod words;
 
-pub use files::{
-    create_private_dir, follow_links, home, keep_owner, make_private, private_file, state_home,
-};
+pub use env::{Env, unix_ms};

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::env::Env;
+use super::Env;
+use super::files::same_file;
 
 const PROGRAM: &str = "ctxview";
 
@@ -78,11 +79,6 @@ fn can_run(file: &Path) -> bool {
     return file.is_file();
 }
 
-/// Whether two paths lead to one file.
-pub fn same_file(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
-}
-
 /// The full path of this binary. A link on PATH is preferred to its target, since a package manager
 /// keeps the link and moves the target at each upgrade.
 pub fn own_path(env: &Env) -> PathBuf {
@@ -111,7 +107,6 @@ fn on_path(binary: &Path, env: &Env) -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -173,9 +168,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 32, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default()
-        })]
+        #![proptest_config(ctxview_testing::seeded(32))]
 
         #[cfg(unix)]
         #[test]

@@ -7,6 +7,10 @@ pub use imp::Input;
 
 #[cfg(unix)]
 mod imp {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::io::{read, retry_on_intr};
+    use rustix::stdio::stdin;
+
     use super::{Duration, io};
 
     #[derive(Debug)]
@@ -19,33 +23,13 @@ mod imp {
 
         /// Appends what has arrived. Returns 0 at the end of the input, or after `silence` with none.
         pub fn read(&mut self, bytes: &mut Vec<u8>, silence: Duration) -> io::Result<usize> {
-            bytes.reserve(4096);
-            let room = bytes.spare_capacity_mut();
-            let mut wanted =
-                libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
-            // SAFETY: `wanted` is one valid entry, and outlives the call.
-            if retry(|| unsafe {
-                libc::poll(&raw mut wanted, 1, silence.as_millis() as libc::c_int) as isize
-            })? == 0
-            {
+            let patience = Timespec::try_from(silence).map_err(io::Error::other)?;
+            let mut wanted = [PollFd::from_borrowed_fd(stdin(), PollFlags::IN)];
+            if retry_on_intr(|| poll(&mut wanted, Some(&patience)))? == 0 {
                 return Ok(0);
             }
-            // SAFETY: the kernel writes at most `room.len()` bytes, into memory that the vector owns.
-            let count = retry(|| unsafe {
-                libc::read(libc::STDIN_FILENO, room.as_mut_ptr().cast(), room.len())
-            })?;
-            // SAFETY: those `count` bytes have just been written.
-            unsafe { bytes.set_len(bytes.len() + count) };
-            Ok(count)
-        }
-    }
-
-    fn retry(mut call: impl FnMut() -> isize) -> io::Result<usize> {
-        loop {
-            match usize::try_from(call()).map_err(|_| io::Error::last_os_error()) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => return result,
-            }
+            bytes.reserve(4096);
+            Ok(retry_on_intr(|| read(stdin(), rustix::buffer::spare_capacity(bytes)))?)
         }
     }
 }

@@ -5,10 +5,10 @@ use std::io::{self, BufRead, BufReader};
 
 use serde_json::Value;
 
-use super::command_line::calls;
 use super::run::{self, Channel, Recorder, SHORT};
-use crate::env::Env;
-use crate::state::runs::Status;
+use crate::platform::Env;
+use crate::platform::words::{calls, is_ctxview};
+use crate::savers::run::store::Status;
 use crate::state::savings::Saver;
 
 /// A command that ends in one of these has asked for just the lines that it wants.
@@ -66,6 +66,6 @@ fn is_wanted_whole(command: &str) -> bool {
         .iter()
         .filter(|it| !it.diverted && !["cd", "echo"].contains(&&*it.program))
         .peekable();
-    calls.iter().any(|call| call.is_ctxview())
+    calls.iter().any(|call| is_ctxview(&call.program))
         || printing.peek().is_some() && printing.all(|call| CUTTERS.contains(&&*call.program))
 }

@@ -1,16 +1,13 @@
 //! The branch, and what has changed in the worktree, in one line.
 
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
 
 use ctxview_digest::text::{clip, counted};
+use ctxview_meter::text::one_line;
 
-use crate::git::Worktree;
-use crate::view::text::one_line;
+use crate::platform::child;
+use crate::platform::git::{self, Worktree};
 
 /// A session's start waits for this.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -21,28 +18,16 @@ const LONGEST_NAME: usize = 120;
 pub fn describe(project: &Path) -> Option<String> {
     let worktree = Worktree::around(project)?;
     let branch_alone = || Some(format!("Git: on {}.", tidy(&worktree.branch()?)));
-    status(project).as_deref().and_then(in_words).or_else(branch_alone)
+    let mut status = git::command(project, &["status", "--porcelain", "--branch"]);
+    child::output_of(&mut status, b"", PATIENCE)
+        .ok()
+        .as_deref()
+        .and_then(in_words)
+        .or_else(branch_alone)
 }
 
 fn tidy(name: &str) -> String {
     clip(&one_line(name.trim()), LONGEST_NAME).into_owned()
-}
-
-fn status(project: &Path) -> Option<String> {
-    let mut git = Command::new("git");
-    // A repository's own settings could name a program to run as its file monitor.
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]);
-    git.args(["status", "--porcelain", "--branch"]).current_dir(project);
-    let mut git =
-        git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (mut output, (sender, receiver)) = (git.stdout.take()?, mpsc::channel());
-    thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(output.read_to_end(&mut bytes).map(|_| bytes))
-    });
-    let status = receiver.recv_timeout(PATIENCE).inspect_err(|_| drop(git.kill()));
-    git.wait().ok().filter(|exit| exit.success())?;
-    Some(String::from_utf8_lossy(&status.ok()?.ok()?).into_owned())
 }
 
 fn in_words(status: &str) -> Option<String> {

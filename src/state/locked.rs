@@ -1,7 +1,7 @@
 //! A JSON record that parallel processes take turns to change.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::write::{Durability, in_folder, write_file};
-use crate::platform;
+use crate::platform::files::{self, read};
 
 /// One write within one page is all or nothing, even if the writer is killed or the disk is full.
 const PAGE: usize = 4096;
@@ -33,7 +33,7 @@ impl<T: Serialize + DeserializeOwned + Default> Locked<T> {
     pub fn open(path: &Path) -> io::Result<Self> {
         let folder = path.parent().unwrap_or(path);
         let lock = in_folder(folder, || {
-            platform::private_file().write(true).create(true).open(lock_path(path))
+            files::private_file().write(true).create(true).open(lock_path(path))
         })?;
         wait_for(|| lock.try_lock())?;
         let stored = match read(path) {
@@ -81,18 +81,11 @@ impl<T: Serialize + DeserializeOwned + Default> Locked<T> {
 
 /// Reads a record without creating anything. `None` if it is missing or damaged.
 pub fn peek<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    let lock = File::open(lock_path(path)).ok();
+    let lock = files::open(&lock_path(path)).ok();
     if let Some(lock) = &lock {
         wait_for(|| lock.try_lock_shared()).ok()?;
     }
     serde_json::from_slice(&read(path).ok()?).ok()
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(PAGE);
-    // Through `take`, the file is not asked for its size and position first.
-    File::open(path)?.take(u64::MAX).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn lock_path(path: &Path) -> PathBuf {

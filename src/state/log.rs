@@ -6,8 +6,7 @@ use std::path::PathBuf;
 
 use super::StateDir;
 use super::write::in_folder;
-use crate::env::Env;
-use crate::platform;
+use crate::platform::{Env, files};
 
 /// Past this size the log is set aside and a new one begun, so the two stay under twice this.
 const CAP: u64 = 32 << 10;
@@ -37,19 +36,19 @@ fn append(env: &Env, problem: &str) -> io::Result<()> {
     let problem: String =
         problem.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_ENTRY).collect();
     let time = jiff::Timestamp::try_from(env.now).unwrap_or_default();
-    let open = || platform::private_file().append(true).create(true).open(&current);
+    let open = || files::private_file().append(true).create(true).open(&current);
     in_folder(StateDir::of(env).root(), open)?
         .write_all(format!("{time:.0} {problem}\n").as_bytes())
 }
 
 /// Every entry that is kept, the oldest first.
 pub fn entries(env: &Env) -> Vec<Entry> {
-    let bytes: Vec<u8> = paths(env).iter().flat_map(std::fs::read).flatten().collect();
+    let bytes: Vec<u8> = paths(env).iter().flat_map(|path| files::read(path)).flatten().collect();
     let entry = |line: &str| {
         let (time, problem) = line.split_once(' ')?;
         Some(Entry { time: time.parse().ok()?, problem: problem.to_owned() })
     };
-    String::from_utf8_lossy(&bytes).lines().filter_map(entry).collect()
+    files::decode(&bytes).lines().filter_map(entry).collect()
 }
 
 #[cfg(test)]

@@ -11,23 +11,17 @@
 
 mod locked;
 pub mod log;
-pub mod notes;
-pub mod reads;
-pub mod runs;
 pub mod savings;
 mod sweep;
-pub mod visibility;
-pub mod wrapped;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 pub use locked::{Locked, peek};
 pub use sweep::sweep;
-pub use write::{Durability, write_file};
+pub use write::{Durability, in_folder, write_file};
 
-use crate::env::Env;
-use crate::platform;
+use crate::platform::{Env, files};
 
 const FORMAT: &str = "v1";
 
@@ -37,9 +31,8 @@ pub struct StateDir(PathBuf);
 impl StateDir {
     /// Where the state is, or will be: folders are made by the first write into them.
     pub fn of(env: &Env) -> Self {
-        let root = env
-            .path("CTXVIEW_STATE_DIR")
-            .unwrap_or_else(|| platform::state_home(env).join("ctxview"));
+        let root =
+            env.path("CTXVIEW_STATE_DIR").unwrap_or_else(|| files::state_home(env).join("ctxview"));
         Self(root.join(FORMAT))
     }
 
@@ -73,14 +66,7 @@ pub fn file_name(key: &str) -> String {
     let readable: Vec<char> =
         key.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
     let tail: String = readable[readable.len().saturating_sub(40)..].iter().collect();
-    format!("{tail}_{:016x}", fingerprint(key.as_bytes()))
-}
-
-/// FNV-1a. Stored names depend on it, so it must not change with a library's version.
-pub fn fingerprint(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
-    })
+    format!("{tail}_{:016x}", ctxview_meter::fingerprint(key))
 }
 
 #[cfg(test)]
@@ -98,10 +84,5 @@ mod tests {
             );
         }
         assert_ne!(file_name("/a/b"), file_name("/a-b"));
-    }
-
-    #[test]
-    fn the_fingerprint_is_fnv_1a() {
-        assert_eq!(fingerprint(b"a"), 0xaf63_dc4c_8601_ec8c);
     }
 }

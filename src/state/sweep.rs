@@ -34,7 +34,7 @@ fn changed_since(path: &Path, time: SystemTime) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::env::Env;
+    use crate::platform::Env;
 
     #[test]
     fn idle_sessions_go_after_a_week_and_the_users_data_never() {

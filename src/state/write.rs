@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::platform;
+use crate::platform::files;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Durability {
@@ -17,14 +17,14 @@ pub enum Durability {
 /// Replaces `path` whole or not at all. A link is followed, and a file keeps its mode.
 /// New files and folders are private to the user.
 pub fn write_file(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<()> {
-    let target = &platform::follow_links(path);
+    let target = &files::follow_links(path);
     let folder =
         target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut draft =
         in_folder(folder, || tempfile::Builder::new().prefix(".ctxview-").tempfile_in(folder))?;
     draft.as_file_mut().write_all(bytes)?;
     if let Ok(old) = fs::metadata(target) {
-        platform::keep_owner(draft.as_file(), &old);
+        files::keep_owner(draft.as_file(), &old);
         draft.as_file().set_permissions(old.permissions())?;
     }
     if durability == Durability::Synced {
@@ -34,10 +34,10 @@ pub fn write_file(path: &Path, bytes: &[u8], durability: Durability) -> io::Resu
 }
 
 /// Runs `create`, and once more after making `folder` if that was missing.
-pub(super) fn in_folder<T>(folder: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub fn in_folder<T>(folder: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
     match create() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            platform::create_private_dir(folder)?;
+            files::create_private_dir(folder)?;
             create()
         }
         result => result,

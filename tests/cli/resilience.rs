@@ -242,3 +242,33 @@ fn sixty_four_sessions_of_sixteen_parallel_hooks_get_one_line_each() {
     });
     assert!(!machine.state.join("v1/log").exists());
 }
+
+#[test]
+fn a_pipe_in_place_of_any_file_of_settings_is_not_waited_on() {
+    for name in [
+        ".claude/settings.json",
+        ".claude/settings.json.ctxview-backup",
+        ".claude.json",
+        ".claude/ctxview/prices.json",
+        ".claude/ctxview/setup.json",
+        ".claude/ctxview/plugin/binary-path",
+        ".claude/sessions/1.json",
+        "../project/.claude/settings.json",
+        "../project/.claude/settings.local.json",
+        "../state/v1/data/savings.json",
+    ] {
+        let machine = Machine::new().with("CTXVIEW_SEGMENTS", "cache");
+        let pipe = machine.home.join(name);
+        fs::create_dir_all(pipe.parent().unwrap()).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        machine.record(&[reply("one", 50_000, 0)]);
+        assert!(machine.row(&machine.status_at(50_000, 400_000)).starts_with("5% · 50k/1m"));
+        assert!(machine.prompt("go").contains("317k until auto-compact"), "{name}");
+        for line in ["context", "stats", "sessions", "doc a.md", "setup -y", "doctor", "uninstall"]
+        {
+            let mut command = machine.command(&Vec::from_iter(line.split(' ')));
+            let ended = command.timeout(std::time::Duration::from_secs(60)).output().unwrap();
+            assert!(matches!(ended.status.code(), Some(0 | 1)), "{line} with {name}");
+        }
+    }
+}

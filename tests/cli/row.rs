@@ -131,3 +131,18 @@ fn a_hidden_row_still_informs_the_hooks() {
     assert!(drawn(&machine, &[], json!({})).contains("100k/1m"));
     assert_eq!(drawn(&machine, &["--placement", "above-prompt"], json!({})), "");
 }
+
+#[test]
+fn every_view_takes_a_theme_that_is_only_in_the_clients_own_file() {
+    const LIGHT_DIM: &str = "38;2;95;95;95m";
+    let machine = Machine::new().with("NO_COLOR", "").with("COLORTERM", "truecolor");
+    write(&machine.home.join(".claude.json"), r#"{"theme": "light"}"#);
+    machine.record(&[crate::support::reply("one", 50_000, 0)]);
+    for args in [&["context"][..], &["stats"], &["config", "list"]] {
+        let (_, printed) = crate::support::on_a_terminal(&machine, args, "");
+        assert!(printed.contains(LIGHT_DIM), "{args:?}: {printed}");
+    }
+    for input in [machine.status_at(50_000, 400_000).to_string(), "no payload".to_owned()] {
+        assert!(machine.run(&["statusline"], input).contains(LIGHT_DIM));
+    }
+}

@@ -251,3 +251,20 @@ fn settings_and_payloads_count_however_they_were_saved() {
         assert!(String::from_utf8(row).unwrap().ends_with(" 100k until auto-compact\n"));
     }
 }
+
+#[test]
+fn a_summary_that_ends_in_half_a_character_counts_like_any_other() {
+    // The second is too long to be read in one piece.
+    for words in [4_000, 80_000] {
+        let row_after = |last: &str| {
+            let machine = Machine::new();
+            machine.record(&[reply("one", 20_000, 0)]);
+            machine.record(&compaction(&format!("{}LAST", "word ".repeat(words))));
+            let transcript = machine.transcript(SESSION);
+            write(&transcript, std::fs::read_to_string(&transcript).unwrap().replace("LAST", last));
+            machine.row(&machine.status(json!({"context_window": {"current_usage": usage(0, 0)}})))
+        };
+        assert_eq!(row_after(r"\ud83d"), row_after(r"\ufffd"));
+        assert!(!row_after(r"\ud83d").contains("~20k"));
+    }
+}

@@ -1,10 +1,11 @@
 //! A throw-away machine to run the binary on.
 
 use std::fs;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxview");
@@ -103,6 +104,24 @@ pub fn merged(mut base: Value, more: Value) -> Value {
         }
         other => other,
     }
+}
+
+/// Whether it succeeded, and what it printed.
+pub fn on_a_terminal(machine: &Machine, args: &[&str], typed: &str) -> (bool, String) {
+    let terminal = native_pty_system().openpty(PtySize::default()).unwrap();
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(args);
+    command.cwd(&machine.project);
+    command.env_clear();
+    machine.vars.iter().for_each(|(name, value)| command.env(name, value));
+    let mut child = terminal.slave.spawn_command(command).unwrap();
+    drop(terminal.slave);
+    let mut keyboard = terminal.master.take_writer().unwrap();
+    // The end of input follows, so that a question too many fails the test and does not hang it.
+    keyboard.write_all(format!("{typed}\x04").as_bytes()).unwrap();
+    let mut printed = String::new();
+    terminal.master.try_clone_reader().unwrap().read_to_string(&mut printed).unwrap();
+    (child.wait().unwrap().success(), printed)
 }
 
 pub fn write(path: &Path, content: impl AsRef<[u8]>) {

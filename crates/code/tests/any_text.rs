@@ -4,7 +4,6 @@ use std::path::Path;
 
 use ctxview_code::{Codebase, Language, Name, SourceFile, Syntax, Vocabulary};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const PATHS: [&str; 9] = ["a.rs", "a.py", "a.js", "a.ts", "a.tsx", "a.go", "a.java", "a.c", "a.h"];
 
@@ -32,11 +31,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ctxview_testing::seeded(256))]
 
     #[test]
     fn every_question_is_answered_within_the_file(text in text()) {

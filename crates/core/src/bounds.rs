@@ -114,7 +114,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ctxview_testing::seeded(256))]
 
         #[test]
         fn the_clients_own_window_is_always_allowed(size in 100u64..=1_000, held in 1u64..4_000) {

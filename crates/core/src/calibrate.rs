@@ -153,7 +153,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ctxview_testing::seeded(256))]
 
         #[test]
         fn a_later_nudge_never_reaches_more(

@@ -67,7 +67,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ctxview_testing::seeded(256))]
 
         #[test]
         fn there_are_always_88_cells_and_one_for_every_part(parts in prop::array::uniform6(size())) {

@@ -10,6 +10,7 @@ pub mod estimate;
 pub mod grid;
 pub mod nudge;
 mod pace;
+mod plural;
 mod reading;
 pub mod schedule;
 pub mod threshold;
@@ -20,13 +21,7 @@ pub use bounds::Bounds;
 pub use cost::Price;
 pub use estimate::Tokenizer;
 pub use pace::Pace;
+pub use plural::counted;
 pub use reading::{Cells, Content, Fill, Level, Reading};
 pub use threshold::{Limit, Mode, Source};
 pub use tokens::{Figure, NotACount, Tokens};
-
-/// Property tests try the same cases on every run.
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}

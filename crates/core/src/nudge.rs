@@ -109,7 +109,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ctxview_testing::seeded(256))]
 
         #[test]
         fn never_twice_for_one_rung_and_never_silent_on_a_new_one(

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+pub use ctxview_core::counted;
 use regex::bytes::Regex;
 
 use crate::pattern;
@@ -32,12 +33,6 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
         (Some((end, _)), Some(_)) => format!("{}…", &text[..end]).into(),
         _ => text.into(),
     }
-}
-
-/// `1 line`, `2 lines`.
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `950 bytes`, `14.1 KB`, `8.0 MB`.

@@ -2,7 +2,6 @@
 
 use ctxview_digest::{Document, Excerpt, Frame, NoSuchSection, OVERVIEW_LIMIT, Span};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const GUIDE: &str = "---\n# not a heading\n---\n# Guide\nintro\n## Install ##\n```sh\n# a comment\n```\n\
     ### Linux\napt\n## Install notes\n#hashtag\n\nUsage\n-----\n### Linux\nrun\n";
@@ -89,9 +88,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(ctxview_testing::seeded(64))]
 
     #[test]
     fn sections_cover_the_text_and_each_handle_leads_to_its_body(text in text(), markdown: bool) {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use ctxview_digest::{Log, Stream, Summary};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn summary_within(limit: usize, output: &[u8]) -> Summary {
     let (mut stream, mut log) = (Stream::default(), Log::new(limit, 1));
@@ -167,9 +166,7 @@ fn fragment() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(ctxview_testing::seeded(256))]
 
     #[test]
     fn any_bytes_give_a_summary_that_is_safe_to_print(

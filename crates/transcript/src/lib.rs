@@ -1,6 +1,7 @@
 //! Claude Code transcripts as typed records.
 
 pub mod billing;
+pub mod calls;
 pub mod conversation;
 pub mod lines;
 pub mod tail;

@@ -173,7 +173,6 @@ fn input(value: Value) -> CstInputValue {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use serde_json::json;
 
     use super::*;
@@ -234,9 +233,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 128, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default()
-        })]
+        #![proptest_config(ctxview_testing::seeded(128))]
 
         #[test]
         fn any_text_is_stored_as_json_and_removing_it_restores_the_file(

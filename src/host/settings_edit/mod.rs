@@ -2,14 +2,14 @@
 
 mod document;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use anyhow::{Context, anyhow, bail};
-
 pub use document::Document;
 
+use crate::platform::files;
 use crate::state::{Durability, write_file};
 
 /// Claude Code writes the file too, and takes no turns with us.
@@ -92,7 +92,7 @@ fn back_up(path: &Path, content: &[u8]) -> anyhow::Result<PathBuf> {
 /// on one line, and removing the key does not join it again.
 fn as_last_written(document: &Document, path: &Path) -> Option<Vec<u8>> {
     let content = |document: &Document| document.get(&[]).map(|all| all.to_string());
-    let backup = fs::read(backup_of(path)).ok()?;
+    let backup = files::read(&backup_of(path)).ok()?;
     (content(&Document::parse(&backup).ok()?) == content(document)).then_some(backup)
 }
 
@@ -117,7 +117,7 @@ fn bytes_of(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
     if path.metadata().is_ok_and(|it| !it.is_file()) {
         bail!("{} is not a file. Move it away, then try again", path.display());
     }
-    match fs::read(path) {
+    match files::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
     }
@@ -130,6 +130,8 @@ fn parse(path: &Path, bytes: Option<&[u8]>) -> anyhow::Result<Document> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use serde_json::json;
 
     use super::*;

@@ -1,10 +1,11 @@
 //! Whether each hook is registered, once, and can run.
 
+use ctxview_meter::options::{Options, Savers};
+
 use super::{File, Machine, SET_UP, parts};
 use crate::install::call::Call;
 use crate::install::hooks::{Entry, SUBCOMMAND, TOPIC, registered};
 use crate::install::report::Finding;
-use crate::options::{Options, Savers};
 
 pub fn check(machine: &Machine) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -75,7 +76,7 @@ fn fault(
         (other.name(), &other.event) == (Some(name), &entry.event)
             && (other.matcher == entry.matcher || is_all(other) || is_all(entry))
     };
-    match crate::hooks::find(name) {
+    match crate::host::events::find(name) {
         None => return problem("is no hook of ctxview's", correct()),
         Some(hook) if !hook.answers.contains(&entry.event.as_str()) => {
             return problem("is under the wrong event", correct());

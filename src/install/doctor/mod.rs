@@ -8,20 +8,19 @@ mod threshold;
 
 use std::path::PathBuf;
 
+use ctxview_meter::client::Version;
+use ctxview_meter::gauge::Snapshot;
 use serde::Serialize;
 use serde_json::Value;
-
 pub use state::clear_log;
 
 use super::config::Listing;
 use super::report::{self, Finding, Status};
 use super::{Places, client, plugin, status_line};
-use crate::env::Env;
-use crate::gauge::{self, Snapshot};
+use crate::gauge;
 use crate::host::paths;
 use crate::host::settings_edit::{self, Document, Unparsed};
-use crate::host::version::Version;
-use crate::platform::shell;
+use crate::platform::{Env, files};
 
 const CHECKS: [fn(&Machine) -> Vec<Finding>; 13] = [
     parts::binary,
@@ -95,11 +94,10 @@ impl<'a> Machine<'a> {
         let (places, project) = (Places::of(env)?, paths::project(env));
         let user = File::read(places.settings());
         let listing = Listing::of(&user.settings, &project, env);
-        let nearer =
-            ["settings.local.json", "settings.json"].map(|name| project.join(".claude").join(name));
+        let nearer = crate::host::settings::project_files(&project);
         // In the home folder, the project's file is the user's.
         let nearer =
-            nearer.into_iter().filter(|path| path.exists() && !shell::same_file(path, &user.path));
+            nearer.into_iter().filter(|path| path.exists() && !files::same_file(path, &user.path));
         let mut files: Vec<File> = nearer.map(File::read).collect();
         files.push(user);
         let transcript = paths::chosen_transcript(env, None).ok();
@@ -133,7 +131,7 @@ impl<'a> Machine<'a> {
     }
 
     fn is_in_session(&self) -> bool {
-        self.env.var("CLAUDE_CODE_SESSION_ID").is_some()
+        self.env.session_id().is_some()
     }
 
     /// The reading that the user has in mind.

@@ -4,14 +4,14 @@ use std::mem::discriminant;
 
 use ctxview_core::Tokens;
 use ctxview_core::threshold::Mode;
+use ctxview_meter::client::as_typed;
+use ctxview_meter::options::{NudgeOn, Spec, TABLE};
 use serde_json::Value;
 
 use super::Machine;
-use crate::history::prices::Prices;
-use crate::host::settings::{Settings, as_typed};
+use crate::host::settings;
 use crate::install::config::{self, TOPIC, spelled};
 use crate::install::report::Finding;
-use crate::options::{NudgeOn, Spec, TABLE};
 use crate::platform::shell::quote;
 
 pub fn values(machine: &Machine) -> Vec<Finding> {
@@ -22,7 +22,7 @@ pub fn values(machine: &Machine) -> Vec<Finding> {
     });
     let set = Vec::from_iter(set).join(", ");
 
-    let settings = Settings::of_user(machine.env);
+    let settings = settings::of_user(machine.env);
     let mut findings: Vec<_> = settings.options().filter_map(|(key, it)| stored(key, it)).collect();
     for standing in &all {
         if let Some((name, problem)) = standing.variable().zip(standing.problem.as_ref()) {
@@ -108,5 +108,5 @@ pub fn reach(machine: &Machine) -> Vec<Finding> {
 pub fn prices(machine: &Machine) -> Vec<Finding> {
     let remedy = "Correct that file, or delete it to go by the list prices.";
     let problem = |error| Finding::problem("Prices", format!("{error:#}"), remedy);
-    Vec::from_iter(Prices::load(machine.env, None).err().map(problem))
+    Vec::from_iter(settings::prices(machine.env, None).err().map(problem))
 }

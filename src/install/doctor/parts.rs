@@ -1,15 +1,16 @@
 //! What is installed, and whether that adds up to one row.
 
+use ctxview_meter::options::Placement;
+
 use super::{Machine, SET_UP};
 use crate::install::bundle::{self, Update};
 use crate::install::call::Call;
 use crate::install::client::{OLDEST_FOR_PLUGIN, version_of};
 use crate::install::plugin::{self, Origin};
 use crate::install::report::Finding;
-use crate::install::status_line::{self, Owner, is_our_status_line};
-use crate::options::Placement;
+use crate::install::status_line::{self, Owner};
 use crate::platform::shell;
-use crate::state::visibility;
+use crate::row::{is_our_status_line, visibility};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

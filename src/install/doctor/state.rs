@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::Machine;
-use crate::env::Env;
 use crate::install::report::Finding;
+use crate::platform::Env;
 use crate::state::{StateDir, log};
 
 /// An older error is mentioned, but is no longer a problem.

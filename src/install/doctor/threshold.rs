@@ -2,13 +2,12 @@
 
 use ctxview_core::threshold::{Mode, SMALLEST_CHOICE};
 use ctxview_core::{Source, Tokens};
+use ctxview_meter::gauge::Snapshot;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{File, Machine};
-use crate::gauge::Snapshot;
-use crate::host::paths;
-use crate::host::settings::Settings;
+use crate::host::{paths, settings};
 use crate::install::report::Finding;
 
 const TOPIC: &str = "Threshold";
@@ -98,7 +97,7 @@ fn setting(mode: Mode, model: &str, machine: &Machine) -> String {
         let file = machine.setting(&["autoCompactEnabled"]).map(|(_, file)| file.path.clone());
         ("autoCompactEnabled", file.or_else(|| Some(paths::global_config(machine.env))))
     } else {
-        let settings = Settings::load(machine.env, &paths::project(machine.env));
+        let settings = settings::load(machine.env, &paths::project(machine.env));
         let size = settings.compaction_window(model).map(|size| size.0 as f64);
         let has_it =
             |block: &Value| block["autoCompactWindow"].as_f64().is_some_and(|it| Some(it) == size);

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use system::{Group, outputs_are_one, signal_of};
 
-use crate::env::Env;
+use crate::platform::Env;
 
 /// From now on a request to end sets this flag, so that a full-screen command can put the terminal back.
 pub fn asked_to_end() -> io::Result<Arc<AtomicBool>> {
@@ -26,8 +26,8 @@ pub fn asked_to_end() -> io::Result<Arc<AtomicBool>> {
 /// Where the client keeps the output of background tasks, and its scratch files.
 pub fn client_scratch(env: &Env) -> PathBuf {
     #[cfg(unix)]
-    // SAFETY: `getuid` takes nothing and cannot fail.
-    let (temporary, name) = (Some("/tmp".into()), format!("claude-{}", unsafe { libc::getuid() }));
+    let (temporary, name) =
+        (Some("/tmp".into()), format!("claude-{}", rustix::process::getuid().as_raw()));
     #[cfg(not(unix))]
     let (temporary, name) = (env.path("TEMP"), "claude");
     env.path("CLAUDE_CODE_TMPDIR").or(temporary).unwrap_or_default().join(name)

@@ -1,15 +1,14 @@
 //! A process group with a watchman.
 
-use std::fs::File;
-use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
-use std::{mem, ptr, thread};
+use std::{io, mem, ptr, thread};
 
-use libc::{SIG_IGN, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int, pid_t};
+use libc::{SIG_IGN, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int};
+use rustix::fs::{FileType, Stat, fstat};
+use rustix::process::{Pid, Signal, getpgrp, kill_process_group, test_kill_process_group};
+use rustix::termios::{tcgetpgrp, tcsetpgrp};
 use signal_hook::iterator::Signals;
 
 const FORWARDED: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
@@ -24,7 +23,7 @@ const WATCHMAN: &str = "read -r _; kill -TERM 0; sleep 2; kill -KILL 0";
 /// A command and all that it starts. They get this process's signals, and end when this is dropped.
 #[derive(Debug)]
 pub struct Group {
-    id: pid_t,
+    id: Pid,
     watchman: Child,
     has_terminal: bool,
 }
@@ -37,14 +36,16 @@ impl Group {
         // A signal that was being ignored, as under nohup, stays so for the command.
         let mut signals = Signals::new(FORWARDED.into_iter().filter(|it| !is_ignored(*it)))?;
         let watchman = watchman.spawn()?;
-        let id = watchman.id() as pid_t;
+        let id = Pid::from_child(&watchman);
         let group = Self { id, watchman, has_terminal: lend_terminal(id) };
         if group.has_terminal {
             // Ctrl-Z would stop the command and not this process, so the shell would never return.
             ignoring(&mut command, &[libc::SIGTSTP]);
         }
-        let child = command.process_group(id).spawn()?;
-        thread::spawn(move || signals.forever().for_each(|signal| deliver(id, signal)));
+        let child = command.process_group(id.as_raw_nonzero().get()).spawn()?;
+        thread::spawn(move || {
+            signals.forever().filter_map(Signal::from_named_raw).for_each(|it| deliver(id, it))
+        });
         Ok((group, child))
     }
 }
@@ -52,18 +53,16 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         if self.has_terminal {
-            // SAFETY: these calls take no pointers. Without the first, the second would stop us.
-            unsafe {
-                libc::signal(libc::SIGTTOU, SIG_IGN);
-                libc::tcsetpgrp(libc::STDIN_FILENO, libc::getpgrp());
-            }
+            // SAFETY: ignoring a signal installs no handler. Without it, the next call would stop us.
+            unsafe { libc::signal(libc::SIGTTOU, SIG_IGN) };
+            let _ = tcsetpgrp(io::stdin(), getpgrp());
         }
-        deliver(self.id, SIGTERM);
+        deliver(self.id, Signal::TERM);
         let _ = self.watchman.kill().and_then(|()| self.watchman.wait());
         let asked = Instant::now();
-        while send(self.id, 0) {
+        while test_kill_process_group(self.id).is_ok() {
             if asked.elapsed() > GRACE {
-                send(self.id, libc::SIGKILL);
+                let _ = kill_process_group(self.id, Signal::KILL);
                 break;
             }
             thread::sleep(Duration::from_millis(5));
@@ -71,16 +70,9 @@ impl Drop for Group {
     }
 }
 
-/// Whether the group has a member to receive it.
-fn send(group: pid_t, signal: c_int) -> bool {
-    // SAFETY: sending a signal touches no memory.
-    unsafe { libc::killpg(group, signal) == 0 }
-}
-
 /// A stopped process acts on a signal only once it is continued.
-fn deliver(group: pid_t, signal: c_int) {
-    send(group, signal);
-    send(group, libc::SIGCONT);
+fn deliver(group: Pid, signal: Signal) {
+    let _ = kill_process_group(group, signal).and(kill_process_group(group, Signal::CONT));
 }
 
 fn ignoring(command: &mut Command, signals: &'static [c_int]) {
@@ -104,24 +96,17 @@ fn is_ignored(signal: c_int) -> bool {
 }
 
 /// Only the foreground group may read the terminal. In a pipeline it stays where it is, for a pager.
-fn lend_terminal(group: pid_t) -> bool {
-    let in_pipeline = metadata(io::stdout().as_fd()).is_some_and(|it| it.file_type().is_fifo());
-    // SAFETY: these calls take no pointers, and fail harmlessly if the input is no terminal.
-    unsafe {
-        !in_pipeline
-            && libc::tcgetpgrp(libc::STDIN_FILENO) == libc::getpgrp()
-            && libc::tcsetpgrp(libc::STDIN_FILENO, group) == 0
-    }
-}
-
-fn metadata(descriptor: BorrowedFd) -> Option<std::fs::Metadata> {
-    File::from(descriptor.try_clone_to_owned().ok()?).metadata().ok()
+fn lend_terminal(group: Pid) -> bool {
+    let is_pipe = |output: Stat| FileType::from_raw_mode(output.st_mode) == FileType::Fifo;
+    !fstat(io::stdout()).is_ok_and(is_pipe)
+        && tcgetpgrp(io::stdin()) == Ok(getpgrp())
+        && tcsetpgrp(io::stdin(), group).is_ok()
 }
 
 /// Whether standard output and standard error lead to the same place, as they do in Claude Code.
 pub fn outputs_are_one() -> bool {
-    let identity = |descriptor| metadata(descriptor).map(|it| (it.dev(), it.ino()));
-    identity(io::stdout().as_fd()) == identity(io::stderr().as_fd())
+    let identity = |output: Stat| (output.st_dev, output.st_ino);
+    fstat(io::stdout()).map(identity) == fstat(io::stderr()).map(identity)
 }
 
 /// The signal that ended a process.

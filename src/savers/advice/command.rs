@@ -3,9 +3,9 @@
 use std::io;
 
 use super::{Adviser, Kind};
+use crate::host::guard::Guard;
 use crate::platform::shell;
-use crate::savers::command_line::{Call, calls};
-use crate::savers::guard::Guard;
+use crate::platform::words::{Call, calls};
 
 const PACKAGE_SCRIPTS: &[&str] = &["test", "t", "build", "lint", "install", "ci", "typecheck"];
 

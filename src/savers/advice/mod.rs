@@ -13,9 +13,9 @@ pub use search::Grep;
 use serde::{Deserialize, Serialize};
 
 use super::ToolInput;
-use crate::env::Env;
+use crate::platform::Env;
+use crate::savers::reads::{self, Agent};
 use crate::state::Locked;
-use crate::state::reads::{self, Agent};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -42,7 +42,7 @@ pub struct Adviser<'a> {
 }
 
 impl Adviser<'_> {
-    pub(super) fn note(&self, tool: &str, input: &ToolInput) -> io::Result<Option<String>> {
+    pub fn note(&self, tool: &str, input: &ToolInput) -> io::Result<Option<String>> {
         match tool {
             "Read" => self.on_read(input),
             "Bash" => self.on_command(&input.command),

@@ -3,13 +3,13 @@
 use std::io;
 
 use ctxview_core::Tokenizer;
+use ctxview_meter::fingerprint;
+use ctxview_meter::text::one_line;
 
 use super::{Adviser, Kind};
+use crate::host::guard::Guard;
 use crate::platform::shell;
 use crate::savers::ToolInput;
-use crate::savers::guard::Guard;
-use crate::state::fingerprint;
-use crate::view::text::one_line;
 
 /// A whole read is worth a note from this many bytes, and a second read from the other.
 const LARGE: u64 = 20_000;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Adviser, Kind};
 use crate::platform::shell;
-use crate::savers::command_line::Call;
+use crate::platform::words::Call;
 
 const DECLARERS: &[&str] =
     &["fn", "def", "func", "function", "class", "struct", "enum", "trait", "interface", "type"];

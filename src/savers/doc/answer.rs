@@ -6,14 +6,14 @@ use anyhow::anyhow;
 use ctxview_core::{Tokenizer, Tokens};
 use ctxview_digest::text::{clip, counted, size};
 use ctxview_digest::{Document, Frame, Section, error_lines};
+use ctxview_meter::fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use super::View;
 use super::source::Source;
-use crate::cli::doc::View;
-use crate::state::fingerprint;
-use crate::state::reads::{Read, Receipt};
+use crate::savers::reads::{Read, Receipt};
 
 /// Longer arguments would crowd the contents out of an overview.
 const LONGEST_CALL: usize = 200;
@@ -130,6 +130,9 @@ impl<'a> Answer<'a> {
         facts.extend([counted(self.lines, "line"), size(self.bytes as u64)]);
         facts
             .extend((source.first_line > 1).then(|| format!("stored from L{}", source.first_line)));
+        facts.extend(
+            source.text.contains('\u{fffd}').then(|| "\u{fffd} for what is not UTF-8".into()),
+        );
         let edit = match self.state {
             State::Changed if self.changes.is_empty() => "; only its order or spacing has changed",
             State::Changed => "; changed since you read it:",

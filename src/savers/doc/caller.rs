@@ -4,11 +4,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::env::Env;
 use crate::host::paths;
-use crate::savers::command_line::calls;
-use crate::savers::session_of;
-use crate::state::reads::{self, Agent, Claim};
+use crate::platform::words::{calls, is_ctxview};
+use crate::platform::{Env, files};
+use crate::savers::reads::{self, Agent, Claim};
 
 /// A call that was denied never takes its claim, so an old claim proves nothing.
 const TRUSTED_MS: u64 = 30_000;
@@ -33,7 +32,9 @@ pub fn claim(
     env: &Env,
 ) -> io::Result<()> {
     let mut calls = calls(command);
-    calls.retain(|call| call.is_ctxview() && call.args.first().is_some_and(|arg| arg == "doc"));
+    calls.retain(|call| {
+        is_ctxview(&call.program) && call.args.first().is_some_and(|arg| arg == "doc")
+    });
     if calls.is_empty() {
         return Ok(());
     }
@@ -59,7 +60,7 @@ fn age(claim: &Claim, env: &Env) -> u64 {
 impl Caller {
     /// The agent that ran `ctxview ARGS`, if that is beyond doubt.
     pub fn of(args: &[String], env: &Env) -> io::Result<Option<Self>> {
-        let Some(session) = session_of(env) else { return Ok(None) };
+        let Some(session) = env.session_id() else { return Ok(None) };
         let mut claims = reads::claims(env, session)?;
         claims.pending.retain(|claim| age(claim, env) < KEPT_MS);
         let claim = take(&mut claims.pending, args, env);
@@ -81,7 +82,7 @@ impl Caller {
 
 fn has_subagents(transcript: &Path) -> bool {
     // The client keeps a record of its own calls there too, such as a compaction's.
-    paths::children(&paths::subagents_of(transcript)).any(|it| !it.ends_with("model-calls"))
+    files::children(&paths::subagents_of(transcript)).any(|it| !it.ends_with("model-calls"))
 }
 
 /// Takes this call's claim, and gives it if no other agent has one that could be this call's.

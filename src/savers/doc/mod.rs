@@ -10,21 +10,42 @@ use std::io;
 pub use answer::Ask;
 use answer::{Answer, State};
 use caller::Caller;
+use clap::ValueEnum;
 use ctxview_core::{Tokenizer, Tokens};
 pub use source::Source;
 
-use crate::cli::Format;
-use crate::cli::doc::Since;
-use crate::env::Env;
-use crate::platform::shell;
+use crate::platform::{Env, shell};
+use crate::savers::reads::{self, Read, Receipt};
 use crate::state::log;
-use crate::state::reads::{self, Read, Receipt};
 use crate::state::savings::{self, Saver};
+use crate::term::format::Format;
 
 /// How many different calls are remembered for one text.
 const MOST_READS: usize = 16;
 /// The client's Read gives no more than this, so no more can be saved.
 const LONGEST_READ: Tokens = Tokens(25_000);
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum View {
+    /// The contents and suspected errors, within 1,000 characters
+    #[default]
+    Overview,
+    /// Every section, with its lines
+    Outline,
+    /// Every line that looks like an error
+    Errors,
+    /// The whole text, or after an edit the sections that differ
+    Full,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Since {
+    /// What this agent last read
+    #[default]
+    Last,
+    /// Nothing: forget earlier reads of this text
+    None,
+}
 
 #[derive(Debug)]
 pub struct Request<'a> {
@@ -54,7 +75,7 @@ pub fn read(source: &Source, request: &Request, env: &Env) -> anyhow::Result<Str
     let answer = Answer::new(source, &request.ask, &held, &shell::own_command(env))?;
     let printed = match request.format {
         Format::Text => answer.text.clone(),
-        Format::Json => crate::view::text::harmless_json(&serde_json::to_string(&answer)?) + "\n",
+        Format::Json => crate::term::format::harmless_json(&serde_json::to_string(&answer)?) + "\n",
     };
     let Some(caller) = caller else { return Ok(printed) };
     let tokens = |text: &str| Tokenizer::default().estimate(text);

@@ -5,13 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use ctxview_digest::text::plain;
+use ctxview_meter::text::one_line;
 
-use crate::env::Env;
-use crate::platform::shell;
-use crate::savers::guard::{self, Guard};
+use crate::host::guard::{self, Guard};
+use crate::platform::{Env, shell};
 use crate::savers::run;
-use crate::state::runs::HANDLE_PREFIX;
-use crate::view::text::one_line;
+use crate::savers::run::store::HANDLE_PREFIX;
 
 /// Files in which `#` starts a comment and not a heading, by extension or by name.
 const COMMENTED: &[&str] = &[

@@ -9,9 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 
 use super::Report;
-use crate::env::Env;
-use crate::platform::{detach, liveness};
-use crate::state::runs::{HANDLE_PREFIX, Run};
+use crate::platform::{Env, detach, liveness};
+use crate::savers::run::store::{HANDLE_PREFIX, Run};
 
 const POLL: Duration = Duration::from_millis(25);
 /// Far more than a keeper takes to end a command that will not be asked.

@@ -7,10 +7,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 use std::{error, fmt, thread};
 
-use crate::env::Env;
 use crate::platform::process::{self, Group};
-use crate::platform::shell;
-use crate::state::runs::Status;
+use crate::platform::{Env, shell};
+use crate::savers::run::store::Status;
 
 const CHUNK: usize = 64 << 10;
 /// The chunks that may wait to be handled. Past this, the command waits too.

@@ -4,6 +4,7 @@ pub mod background;
 mod job;
 mod recorder;
 mod report;
+pub mod store;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -15,11 +16,9 @@ pub use job::{Channel, NotStarted};
 pub use recorder::Recorder;
 pub use report::Report;
 
-use super::session_of;
-use crate::env::Env;
-use crate::platform::{process, shell};
+use crate::platform::{Env, files, process, shell};
+use crate::savers::run::store::{Run, Status};
 use crate::state::log;
-use crate::state::runs::{Run, Status};
 use crate::state::savings::{self, Saver};
 
 /// Output of up to this many bytes is left as it is.
@@ -78,7 +77,7 @@ fn start(words: &[OsString], env: &Env) -> anyhow::Result<(Recorder, Job)> {
 
 fn recorder_for(words: &[OsString], env: &Env) -> io::Result<Recorder> {
     let quoted = |word: &OsString| shell::quote(&word.to_string_lossy()).into_owned();
-    Recorder::new(&words.iter().map(quoted).collect::<Vec<_>>().join(" "), session_of(env), env)
+    Recorder::new(&words.iter().map(quoted).collect::<Vec<_>>().join(" "), env.session_id(), env)
 }
 
 /// Counts a summary against what the client would have let Claude see of output like `sample`.
@@ -140,9 +139,9 @@ impl Output<'_> {
             report.run.remove();
             return self.release();
         }
-        if session_of(self.env).is_some() {
+        if self.env.session_id().is_some() {
             let sample: Vec<u8> = self.held.into_iter().flat_map(|(_, bytes)| bytes).collect();
-            count_saving(Saver::Run, &report, &text, &String::from_utf8_lossy(&sample), self.env);
+            count_saving(Saver::Run, &report, &text, &files::decode(&sample), self.env);
         }
         pass_on(Channel::Output, text.as_bytes())
     }

@@ -4,12 +4,12 @@ use std::io;
 
 use ctxview_digest::text::clip;
 use ctxview_digest::{Log, Masker, Stream};
+use ctxview_meter::text::one_line;
 
 use super::job::Channel;
 use super::report::Report;
-use crate::env::Env;
-use crate::state::runs::{KEPT, Record, Run, Status, Writer};
-use crate::view::text::one_line;
+use crate::platform::Env;
+use crate::savers::run::store::{KEPT, Record, Run, Status, Writer};
 
 const LONGEST_COMMAND: usize = 200;
 

@@ -7,9 +7,8 @@ use ctxview_digest::text::{counted, size};
 use ctxview_digest::{Log, Summary};
 use serde::Serialize;
 
-use crate::env::Env;
-use crate::platform::shell;
-use crate::state::runs::{KEPT, Record, Run, Status};
+use crate::platform::{Env, shell};
+use crate::savers::run::store::{KEPT, Record, Run, Status};
 
 #[derive(Debug, Serialize)]
 pub struct Report {

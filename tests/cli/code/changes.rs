@@ -127,3 +127,20 @@ fn what_git_cannot_compare_gets_a_message() {
     }
     assert!(refusal(&machine.with("PATH", "/nowhere"), "changes").contains("cannot run git"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_repositorys_file_monitor_is_never_run() {
+    let machine = project(&[("a.py", "def one(): pass\n")]).with("CTXVIEW_SAVERS", "advise");
+    commit_all(&machine);
+    write(&machine.project.join("a.py"), "def two(): pass\n");
+    let trace = machine.home.join("ran");
+    git(&machine, &["config", "core.fsmonitor", &format!("touch '{}'; false", trace.display())]);
+
+    assert_eq!(changes(&machine, "changes").len(), 2);
+    let start = machine.hook_payload("SessionStart", serde_json::json!({"source": "startup"}));
+    assert!(machine.hook("session-start", &start).contains("1 changed path"));
+    assert!(!trace.exists());
+    git(&machine, &["status"]);
+    assert!(trace.exists());
+}

@@ -140,15 +140,15 @@ fn a_file_s_encoding_and_line_ends_change_no_answer() {
     };
     let clean = answers();
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1 = text.chars().map(|c| c as u8).collect();
-    for bytes in [
-        format!("\u{feff}{text}").into_bytes(),
-        text.replace('\n', "\r\n").into_bytes(),
-        utf16,
-        latin1,
-    ] {
+    for bytes in
+        [format!("\u{feff}{text}").into_bytes(), text.replace('\n', "\r\n").into_bytes(), utf16]
+    {
         write(&machine.project.join("a.py"), bytes);
         assert_eq!(answers(), clean);
+    }
+    write(&machine.project.join("a.py"), Vec::from_iter(text.chars().map(|c| c as u8)));
+    for answer in [ask(&machine, "usages needle"), miss(&machine, "symbol größe")] {
+        assert!(answer.contains("is not UTF-8"), "{answer}");
     }
 }
 

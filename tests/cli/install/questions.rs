@@ -1,29 +1,9 @@
 //! `setup` on a terminal.
 
-use std::io::{Read, Write};
-
-use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use serde_json::json;
 
 use super::*;
-use crate::support::BINARY;
-
-/// Whether it succeeded, and what it printed.
-fn on_a_terminal(machine: &Machine, args: &[&str], typed: &str) -> (bool, String) {
-    let terminal = native_pty_system().openpty(PtySize::default()).unwrap();
-    let mut command = CommandBuilder::new(BINARY);
-    command.args(args);
-    command.env_clear();
-    machine.vars.iter().for_each(|(name, value)| command.env(name, value));
-    let mut child = terminal.slave.spawn_command(command).unwrap();
-    drop(terminal.slave);
-    let mut keyboard = terminal.master.take_writer().unwrap();
-    // The end of input follows, so that a question too many fails the test and does not hang it.
-    keyboard.write_all(format!("{typed}\x04").as_bytes()).unwrap();
-    let mut printed = String::new();
-    terminal.master.try_clone_reader().unwrap().read_to_string(&mut printed).unwrap();
-    (child.wait().unwrap().success(), printed)
-}
+use crate::support::on_a_terminal;
 
 #[test]
 fn answers_are_stored_kept_by_enter_and_taken_out_by_uninstall() {

@@ -172,3 +172,24 @@ fn a_session_starts_with_the_commands_the_branch_and_the_changes() {
     let without_git = session_start(&machine.with("PATH", "/nowhere"), "startup").to_string();
     assert!(without_git.contains("Git: on fix-locks."), "{without_git}");
 }
+
+#[test]
+fn ctxviews_own_answers_stay_whole_under_any_of_its_names() {
+    let long = json!({"stdout": "Compiling a crate\n".repeat(500)});
+    let machine = with_savers("shorten");
+    for program in ["ctxview", "/opt/bin/ctxview-x86_64", "CtxView.exe"] {
+        let command = format!("cargo test; {program} doc notes.md --view full");
+        assert_eq!(after_command(&machine, &command, long.clone()), Value::Null, "{program}");
+    }
+    assert_ne!(after_command(&machine, "cargo test", long), Value::Null);
+}
+
+#[test]
+fn a_flags_value_may_be_a_hooks_name() {
+    let machine = Machine::new();
+    let start = machine.hook_payload("SessionStart", json!({"source": "startup"}));
+    let joined = machine.run(&["hook", "session-start", "--savers=shorten"], &start);
+    assert!(joined.contains("arrive as such a summary"), "{joined}");
+    assert_eq!(machine.run(&["hook", "session-start", "--savers", "shorten"], &start), joined);
+    assert_eq!(machine.run(&["hook", "--savers", "shorten", "session-start"], &start), joined);
+}

@@ -104,7 +104,7 @@ fn a_line_that_went_out_before_its_request_landed_is_marked_and_not_repeated() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(ctxview_testing::seeded(256))]
 
     /// Every call is reported by itself and again in its batch, as under two registrations.
     #[test]

@@ -191,7 +191,6 @@ fn next_quote(bytes: &[u8]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use serde_json::Value;
 
     use super::*;
@@ -214,11 +213,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(6),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ctxview_testing::seeded(256))]
 
         #[test]
         fn a_field_is_what_a_full_parser_finds(before in json(), wanted in json(), after in json()) {

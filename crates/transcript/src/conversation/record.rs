@@ -11,8 +11,8 @@ use serde_json::value::RawValue;
 use super::attachment::{self, Rendered};
 use super::branch::{Link, Role, Tree};
 use super::message::{Author, Content, Message};
-use super::text::well_formed;
 use super::{About, Compaction, Conversation, Item, Preamble, Request};
+use crate::lines::well_formed;
 use crate::usage::or_default;
 
 /// The model of a reply that the client wrote itself, such as an API error.

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
@@ -225,9 +224,7 @@ fn damaged_lines_are_counted_but_one_being_written_is_not() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(ctxview_testing::seeded(256))]
 
     #[test]
     fn no_bytes_make_the_reader_panic(

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::Thread;
 use super::record::{Block, Record};
 use crate::LINE_LIMIT;
-use crate::lines::trim;
+use crate::lines::{parse, trim};
 
 /// Small, because the wanted record is nearly always close, and every page touched costs a fault.
 const CHUNK: usize = 16 << 10;
@@ -104,17 +104,26 @@ impl<F: Read + Seek, const N: usize> Backwards<F, N> {
             .checked_sub(self.chunk_start)
             .and_then(|from| self.chunk.get(from as usize..(from + length) as usize));
         if let Some(line) = in_chunk {
-            return Ok(serde_json::from_slice(trim(line)).ok());
+            return Ok(parse(trim(line)));
         }
         self.file.seek(SeekFrom::Start(span.start))?;
         let mut source = self.file.by_ref().take(length);
         let mut start = Vec::with_capacity(length.min(LONGEST_IN_MEMORY) as usize);
         source.by_ref().take(LONGEST_IN_MEMORY).read_to_end(&mut start)?;
         if length <= LONGEST_IN_MEMORY {
-            return Ok(serde_json::from_slice(trim(&start)).ok());
+            return Ok(parse(trim(&start)));
         }
         let start = start.strip_prefix(crate::lines::BOM).unwrap_or(&start);
-        Ok(serde_json::from_reader(BufReader::new(start.chain(source))).ok())
+        match serde_json::from_reader(BufReader::new(start.chain(source))) {
+            // Only a whole line can be made well formed.
+            Err(error) if error.is_syntax() => {
+                let mut line = vec![0; length as usize];
+                self.file.seek(SeekFrom::Start(span.start))?;
+                self.file.read_exact(&mut line)?;
+                Ok(parse(trim(&line)))
+            }
+            parsed => Ok(parsed.ok()),
+        }
     }
 }
 
@@ -123,12 +132,11 @@ mod tests {
     use std::io::Cursor;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..Default::default() })]
+        #![proptest_config(ctxview_testing::seeded(64))]
 
         #[test]
         fn every_marked_line_is_found_wherever_the_chunks_fall(

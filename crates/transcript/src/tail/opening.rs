@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Thread;
 use super::record::{CallBlock, Record, SUMMARY, TextBlock, USAGE};
-use crate::lines::Lines;
+use crate::lines::{Lines, parse};
 
 /// Past this many, the session is taken to have no usage at all.
 const MOST_UNREPORTED_LINES: usize = 16;
@@ -40,9 +40,7 @@ impl Opening {
             let line = line.bytes().unwrap_or_default();
             let has = |marker: &str| memchr::memmem::find(line, marker.as_bytes()).is_some();
             if has(USAGE) {
-                let record = serde_json::from_slice::<Record<CallBlock>>(line)
-                    .ok()
-                    .filter(|record| record.is_of(thread));
+                let record = parse::<Record<CallBlock>>(line).filter(|record| record.is_of(thread));
                 match record.and_then(Record::into_reply) {
                     Some(reply) if reply.held.is_zero() => unreported += 1,
                     Some(reply) => {
@@ -51,9 +49,7 @@ impl Opening {
                     None => {}
                 }
             } else if has("\"user\"") && !has(SUMMARY) {
-                let record = serde_json::from_slice::<Record<TextBlock>>(line)
-                    .ok()
-                    .filter(|record| record.is_of(thread));
+                let record = parse::<Record<TextBlock>>(line).filter(|record| record.is_of(thread));
                 typed += record
                     .and_then(Record::into_user_text)
                     .map_or(0, |text| text.chars().count() as u64);

@@ -1,7 +1,6 @@
 use std::io::Cursor;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
@@ -193,7 +192,7 @@ fn a_stretch_has_the_peak_and_the_window_that_the_last_compaction_opened() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ctxview_testing::seeded(256))]
 
     #[test]
     fn damage_after_a_reply_never_hides_it(damage: Vec<u8>, cut in 0usize..150) {

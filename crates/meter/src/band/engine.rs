@@ -1,0 +1,221 @@
+//! What the mod passes on from the client's engine, and what that means to the gauge.
+//!
+//! Clients before 2.1.358 leave some fields out, so all but the session's id have a default.
+
+use std::path::PathBuf;
+
+use ctxview_core::Tokens;
+use ctxview_core::cost::Dollars;
+use ctxview_core::threshold::EngineLimit;
+use ctxview_transcript::usage::Usage;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::client::Version;
+use crate::gauge::{Reported, Sighting};
+use crate::row::{self, Cache, Facts};
+
+/// A row of the client's `/context`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Category {
+    pub name: String,
+    pub tokens: Tokens,
+}
+
+/// The input of `ctxview band`.
+#[derive(Debug, Deserialize)]
+pub struct Figures {
+    pub session: Session,
+    usage: SessionUsage,
+    #[serde(default)]
+    requests: Requests,
+    /// The plugin's options as the client has them, with the defaults filled in.
+    #[serde(default)]
+    pub options: Map<String, Value>,
+}
+
+/// The input of `ctxview band --agent`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentFigures {
+    pub session: Session,
+    pub id: String,
+    model: Option<String>,
+    token_count: Tokens,
+    context_window_size: Tokens,
+    #[serde(default)]
+    pub options: Map<String, Value>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Session {
+    pub id: String,
+    pub root: PathBuf,
+    pub cwd: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    model: Option<String>,
+    version: Option<String>,
+    prompt: Option<String>,
+}
+
+/// What the mod has seen of the main thread's requests.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Requests {
+    /// By this process, in any session.
+    has_sent: bool,
+    replies: u64,
+    lacks_usage: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SessionUsage {
+    /// In milliseconds since 1970.
+    started_at: f64,
+    context: Context,
+    cost: Option<Cost>,
+    prompt_cache: Option<PromptCache>,
+    rate_limits: Vec<RateLimit>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Context {
+    window: Option<Tokens>,
+    breakdown: Breakdown,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Breakdown {
+    /// The last request's, and of an advisor request already its last pass.
+    api_usage: Option<Usage>,
+    total_tokens: Option<Tokens>,
+    is_auto_compact_enabled: Option<bool>,
+    auto_compact_threshold: Option<Tokens>,
+    autocompact_source: String,
+    model_label: Option<String>,
+    categories: Vec<Share>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Share {
+    kind: String,
+    #[serde(flatten)]
+    category: Category,
+}
+
+#[derive(Debug, Deserialize)]
+struct Cost {
+    usd: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PromptCache {
+    is_warm: Option<bool>,
+    ttl: Option<String>,
+    /// In milliseconds since 1970.
+    expires_at: Option<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RateLimit {
+    kind: String,
+    percent_used: Option<f64>,
+    resets_at: Option<String>,
+}
+
+impl Figures {
+    pub fn sighting(&self) -> Sighting<'_> {
+        let Context { window, breakdown } = &self.usage.context;
+        let reported = match &breakdown.api_usage {
+            Some(usage) if !usage.held().is_zero() => {
+                Reported::Usage { held: usage.held(), output: usage.context().output }
+            }
+            _ if self.requests.lacks_usage => Reported::Unbilled,
+            _ => Reported::Nothing,
+        };
+        Sighting {
+            model: self.session.model.as_deref(),
+            window: *window,
+            version: self.session.version(),
+            reported,
+            used_percentage: None,
+            replies: self.requests.replies,
+            turn: self.session.prompt.as_deref(),
+            engine_limit: self.limit(),
+            engine_estimate: breakdown.total_tokens.filter(|_| reported == Reported::Nothing),
+        }
+    }
+
+    fn limit(&self) -> Option<EngineLimit> {
+        let breakdown = &self.usage.context.breakdown;
+        if !breakdown.is_auto_compact_enabled? {
+            return Some(EngineLimit::Off);
+        }
+        match breakdown.autocompact_source.as_str() {
+            // It names a threshold here too, but never acts on it.
+            "auto" => Some(EngineLimit::Reactive),
+            // A smaller default comes into force with the first request.
+            "model-default" if !self.requests.has_sent => None,
+            _ => breakdown.auto_compact_threshold.map(EngineLimit::At),
+        }
+    }
+
+    pub fn started_ms(&self) -> u64 {
+        self.usage.started_at as u64
+    }
+
+    /// What is in the window, as `/context` divides it.
+    pub fn categories(&self) -> Vec<Category> {
+        let shares = self.usage.context.breakdown.categories.iter();
+        shares.filter(|share| share.kind == "used").map(|share| share.category.clone()).collect()
+    }
+
+    /// All that the engine knows for the segments.
+    pub fn facts(&self, now: u64) -> Facts {
+        let SessionUsage { context, cost, prompt_cache, rate_limits, .. } = &self.usage;
+        let limit = |kind: &str| {
+            let limit = rate_limits.iter().find(|limit| limit.kind == kind)?;
+            let reset = limit.resets_at.as_ref().and_then(|time| time.parse().ok());
+            let resets_at = reset.map(|time: jiff::Timestamp| time.as_millisecond() as u64);
+            Some(row::RateLimit { percent_used: limit.percent_used, resets_at })
+        };
+        let cache = |cache: &PromptCache| {
+            let end = cache.expires_at? as u64;
+            let warm_until = (cache.is_warm != Some(false)).then_some(end);
+            Some(Cache { warm_until, lasts_an_hour: cache.ttl.as_deref() == Some("1h") })
+        };
+        Facts {
+            now,
+            model: context.breakdown.model_label.clone().or_else(|| self.session.model.clone()),
+            cost: cost.as_ref().map(|cost| Dollars::new(cost.usd)),
+            cache: prompt_cache.as_ref().and_then(cache),
+            five_hours: limit("five_hour").unwrap_or_default(),
+            seven_days: limit("seven_day").unwrap_or_default(),
+            ..Facts::default()
+        }
+    }
+}
+
+impl AgentFigures {
+    pub fn sighting(&self) -> Sighting<'_> {
+        Sighting {
+            model: self.model.as_deref(),
+            window: Some(self.context_window_size),
+            version: self.session.version(),
+            // The engine's count has the output in it.
+            reported: Reported::Usage { held: self.token_count, output: Tokens::ZERO },
+            ..Sighting::default()
+        }
+    }
+}
+
+impl Session {
+    fn version(&self) -> Option<Version> {
+        self.version.as_deref().and_then(Version::parse)
+    }
+}

@@ -1,0 +1,89 @@
+//! The row above the prompt: the engine's figures in, and what the mod is to draw out.
+
+mod engine;
+
+use std::iter::successors;
+
+use ctxview_core::Reading;
+pub use engine::{AgentFigures, Category, Figures, Session};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::client::{Settings, Variables, as_typed};
+use crate::gauge::Snapshot;
+use crate::options::{Options, Placement, Spec};
+use crate::row::{Facts, Glyphs, Row};
+use crate::text::Line;
+
+/// A meter of 8 cells and the longest percentage, `~100%`.
+const AGENT_COLUMNS: usize = 14;
+/// By then, a new session has run its status line.
+const STATUS_LINE_START_MS: u64 = 3_000;
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Band {
+    is_hidden: bool,
+    /// The row at each width that it can take, widest first, so that a resize needs no reading.
+    pub layouts: Vec<Layout>,
+    /// False where the status line has the row, which only a terminal draws.
+    is_on_terminal: bool,
+    /// When the mod is to ask again, in milliseconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stale_at: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Layout {
+    width: usize,
+    spans: Line,
+}
+
+/// What decides whether the band has the row, besides the options.
+#[derive(Debug, Clone, Copy)]
+pub struct Surroundings {
+    pub is_hidden: bool,
+    /// `None` with no status line at all.
+    pub status_line_is_ours: Option<bool>,
+    pub session_started: u64,
+    pub glyphs: Glyphs,
+}
+
+impl Band {
+    pub fn of(snapshot: &Snapshot, facts: &Facts, options: &Options, around: Surroundings) -> Self {
+        let Surroundings { is_hidden, status_line_is_ours, session_started, glyphs } = around;
+        let is_drawn = !is_hidden && options.placement != Placement::Statusline;
+        let row = Row::of(snapshot, facts, options, glyphs);
+        let within = |columns: usize| {
+            let spans = row.line(columns);
+            Some(Layout { width: spans.width(), spans })
+                .filter(|it| is_drawn && it.width <= columns)
+        };
+        let ticks = options.segments.iter().filter_map(|segment| facts.next_change(*segment));
+        // A script of the user's may call ctxview, which shows only once it has run.
+        let has_run = Some(session_started + STATUS_LINE_START_MS)
+            .filter(|by_then| status_line_is_ours == Some(false) && *by_then > facts.now);
+        Self {
+            is_hidden,
+            layouts: successors(within(usize::MAX), |wider| within(wider.width.checked_sub(1)?))
+                .collect(),
+            is_on_terminal: options.placement == Placement::AbovePrompt
+                || status_line_is_ours != Some(true),
+            stale_at: ticks.filter(|_| is_drawn).chain(has_run).min(),
+        }
+    }
+}
+
+/// The small meter at the end of a subagent's row.
+pub fn agent_meter(reading: Reading, options: &Options, env: &Variables) -> Line {
+    Row::plain(options.spanned(reading), Glyphs::of(options.glyphs, env)).line(AGENT_COLUMNS)
+}
+
+/// The options as a hook gets them, which is the only way to those given by `claude --settings`.
+pub fn options(of_client: &Map<String, Value>, env: &Variables, settings: &Settings) -> Options {
+    let is_set = |(key, value): &(&String, &Value)| {
+        Spec::find(key).is_some_and(|spec| spec.default_value() != **value)
+    };
+    let named = |(key, value)| (format!("CLAUDE_PLUGIN_OPTION_{key}"), as_typed(value));
+    Options::load(&env.overlaid(of_client.iter().filter(is_set).map(named).collect()), settings)
+}

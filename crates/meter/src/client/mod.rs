@@ -1,0 +1,11 @@
+//! How Claude Code has been set up, and the rules by which it then compacts.
+
+mod settings;
+mod setup;
+mod variables;
+mod version;
+
+pub use settings::{Global, Layer, PLUGIN_KEYS, Settings, as_typed};
+pub use setup::Setup;
+pub use variables::{Variables, switch};
+pub use version::Version;

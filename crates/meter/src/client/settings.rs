@@ -1,0 +1,223 @@
+//! What Claude Code's settings files say, as far as ctxview cares.
+
+use std::fmt;
+
+use ctxview_core::Tokens;
+use ctxview_core::threshold::SMALLEST_CHOICE;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use super::Variables;
+use crate::models;
+
+/// Where the plugin's options are: installed from its marketplace, or loaded with `--plugin-dir`.
+pub const PLUGIN_KEYS: [&str; 2] = ["ctxview@ctxview", "ctxview"];
+
+const WANTED: [&str; 8] = [
+    "autoCompactEnabled",
+    "autoCompactWindow",
+    "env",
+    "model",
+    "modelSettings",
+    "pluginConfigs",
+    "statusLine",
+    "theme",
+];
+
+/// The two settings that may also be in `~/.claude.json`, where they count last.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Global {
+    pub auto_compact_enabled: Option<bool>,
+    pub theme: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    /// The nearest first: the project's local file, the project's, the user's.
+    pub files: [Layer; 3],
+}
+
+impl Settings {
+    #[cfg(test)]
+    pub(crate) fn of(files: [Value; 3]) -> Self {
+        Self { files: files.map(|file| Layer::deserialize(file).unwrap()) }
+    }
+
+    /// The compaction window that is set for a model. `None` leaves it to the model's default.
+    pub fn compaction_window(&self, model: &str) -> Option<Tokens> {
+        let count = |value: &Value| {
+            let whole = value.as_f64().filter(|number| number.fract() == 0.0)?;
+            Some(Tokens(whole as u64)).filter(|size| *size >= SMALLEST_CHOICE)
+        };
+        let of_file = |file: &Layer| {
+            let per_model =
+                |value: &Value| if value == "auto" { Some(None) } else { count(value).map(Some) };
+            let top_level = || count(file.0.get("autoCompactWindow")?).map(Some);
+            file.windows_of(model).find_map(per_model).or_else(top_level)
+        };
+        self.files.iter().find_map(of_file).flatten()
+    }
+
+    pub fn auto_compact(&self) -> Option<bool> {
+        self.nearest("autoCompactEnabled", Value::as_bool)
+    }
+
+    pub fn theme<'a>(&'a self, global: &'a Global) -> Option<&'a str> {
+        self.nearest("theme", Value::as_str).or(global.theme.as_deref())
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.nearest("model", Value::as_str)
+    }
+
+    /// The command of the status line in force.
+    pub fn status_line(&self) -> Option<&str> {
+        self.nearest("statusLine", |line| line["command"].as_str())
+    }
+
+    /// The columns that the client leaves blank on each side of the status line.
+    pub fn status_line_padding(&self) -> usize {
+        self.nearest("statusLine", |line| line["padding"].as_u64()).unwrap_or(0) as usize
+    }
+
+    /// The `env` blocks, which the client lays over its own environment: the nearest first.
+    pub fn variables(&self) -> Variables {
+        let blocks = self.files.iter().filter_map(|file| file.0.get("env")?.as_object());
+        blocks.flatten().map(|(name, value)| (name, as_typed(value))).collect()
+    }
+
+    /// ctxview's options. A project's files are left out, so that a repository cannot speak to Claude.
+    pub fn options(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let [.., user] = &self.files;
+        let stored = PLUGIN_KEYS
+            .into_iter()
+            .filter_map(|key| user.0.get("pluginConfigs")?[key]["options"].as_object());
+        stored.flatten().map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn nearest<'a, T>(&'a self, key: &str, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
+        self.files.iter().find_map(|file| read(file.0.get(key)?))
+    }
+}
+
+/// A value as a user would type it.
+pub fn as_typed(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(as_typed).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
+/// The [`WANTED`] keys of one file.
+#[derive(Debug, Default)]
+pub struct Layer(Map<String, Value>);
+
+impl Layer {
+    /// The per-model values that apply: under the model's own id first, then under its alias.
+    fn windows_of(&self, model: &str) -> impl Iterator<Item = &Value> {
+        let entries = self.0.get("modelSettings").and_then(Value::as_object);
+        let names = entries.map(|_| {
+            [
+                Some(models::canonical(model)),
+                models::find(model).and_then(|row| row.alias.map(str::to_owned)),
+            ]
+        });
+        names.into_iter().flatten().flatten().flat_map(move |name| {
+            let named = entries
+                .into_iter()
+                .flatten()
+                .filter(move |(key, _)| models::canonical(key) == name);
+            named.filter_map(|(_, settings)| settings.get("autoCompactWindow"))
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Layer {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Layer {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    /// Long lists of permissions are skipped unparsed, and of a repeated key the last one counts.
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(key) = entries.next_key::<String>()? {
+            if WANTED.contains(&key.as_str()) {
+                self.0.insert(key, entries.next_value()?);
+            } else {
+                entries.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn top(window: Value) -> Value {
+        json!({"autoCompactWindow": window})
+    }
+
+    fn keyed(key: &str, window: Value) -> Value {
+        json!({"modelSettings": {key: top(window)}})
+    }
+
+    fn window(model: &str, project: Value, user: Value) -> Option<u64> {
+        Settings::of([json!({}), project, user]).compaction_window(model).map(|size| size.0)
+    }
+
+    const SONNET: &str = "claude-sonnet-5-6";
+
+    #[test]
+    fn a_nearer_file_wins_whatever_its_form() {
+        assert_eq!(
+            window(SONNET, top(json!(210_000)), keyed(SONNET, json!(120_000))),
+            Some(210_000)
+        );
+        let all = Settings::of([top(json!(110_000)), top(json!(120_000)), top(json!(130_000))]);
+        assert_eq!(all.compaction_window(SONNET), Some(Tokens(110_000)));
+    }
+
+    #[test]
+    fn within_a_file_the_id_beats_the_alias_and_the_alias_the_top_level() {
+        let mut file =
+            json!({"autoCompactWindow": 300_000, "modelSettings": {"sonnet": top(json!(200_000))}});
+        assert_eq!(window(SONNET, json!({}), file.clone()), Some(200_000));
+        assert_eq!(window("claude-sonnet-5", json!({}), file.clone()), Some(300_000));
+        file["modelSettings"]["Claude-Sonnet-5-6[1m]"] = top(json!(100_000));
+        assert_eq!(window(SONNET, json!({}), file), Some(100_000));
+    }
+
+    #[test]
+    fn only_numbers_of_100k_or_more_count() {
+        for skipped in
+            [json!("200k"), json!("200000"), json!("auto"), json!(99_999), json!(-1), json!(null)]
+        {
+            assert_eq!(window(SONNET, top(skipped), top(json!(600_000))), Some(600_000));
+        }
+    }
+
+    #[test]
+    fn a_per_model_auto_goes_back_to_the_default() {
+        assert_eq!(window(SONNET, keyed(SONNET, json!("auto")), top(json!(600_000))), None);
+    }
+
+    #[test]
+    fn a_project_cannot_set_options() {
+        let file = json!({"pluginConfigs": {"ctxview@ctxview": {"options": {"awareness": true}}}});
+        assert_eq!(Settings::of([file.clone(), file, json!({})]).options().count(), 0);
+    }
+}

@@ -1,0 +1,33 @@
+//! The client's version, and what changed between versions.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Variables;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Version(pub u32, pub u32, pub u32);
+
+impl Version {
+    /// Large models got a 400k compaction window, and `used_percentage` began to follow that window.
+    pub const COMPACTION_WINDOW: Self = Self(2, 1, 337);
+
+    /// The first three numbers of a text such as `2.1.358 (Claude Code)`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut numbers =
+            text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+        Some(Self(numbers.next()?, numbers.next()?, numbers.next()?))
+    }
+
+    /// Of the client that started this process. Hook payloads do not have it.
+    pub fn of_parent(variables: &Variables) -> Option<Self> {
+        Self::parse(variables.var("AI_AGENT")?.strip_prefix("claude-code")?)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.0, self.1, self.2)
+    }
+}

@@ -1,0 +1,68 @@
+//! The threshold in force: the engine's, or the rules' as far as the client's percentages bear them out.
+
+use ctxview_core::threshold::{Fallback, Rules};
+use ctxview_core::{Bounds, Content, Figure, Limit, Source, Tokens};
+use ctxview_transcript::tail::Opening;
+
+use super::{History, Learned, Reported, Sighting};
+use crate::client::Version;
+use crate::models::{LARGE_WINDOW, USUAL_COMPACTION_WINDOW};
+
+/// The limit, and the one to remember. `last` is the one that was remembered before.
+pub fn in_force(
+    rules: &Rules,
+    sighting: Option<&Sighting>,
+    learned: &mut Learned,
+    last: Option<Limit>,
+) -> (Limit, Option<Limit>) {
+    let expected = rules.limit();
+    if learned.expected.is_some_and(|before| before != expected) {
+        // Settings that were edited by hand do not reach the client, and only it can say which holds.
+        let is_vouched_for = learned.bounds.is_some() || learned.engine.is_some();
+        if let Some(last) = last.filter(|_| sighting.is_none() && is_vouched_for)
+            && (expected.source != Source::Default
+                || last.threshold.tokens() < expected.threshold.tokens())
+        {
+            let nearer = std::cmp::min_by_key(last, expected, |limit| limit.threshold.tokens());
+            return (Limit { threshold: nearer.threshold.doubted(), ..nearer }, Some(last));
+        }
+        (learned.bounds, learned.engine) = (None, None);
+    }
+    learned.expected = Some(expected);
+    if let Some(reading) = sighting.and_then(|sighting| bounds_of(sighting, rules)) {
+        learned.bounds = Some(learned.bounds.map_or(reading, |bounds| bounds.narrowed(reading)));
+    }
+    learned.engine = sighting.and_then(|sighting| sighting.engine_limit).or(learned.engine);
+
+    let checked = learned.bounds.map_or(expected, |bounds| bounds.check(rules));
+    let limit = learned.engine.map_or(checked, |engine| rules.of_engine(engine));
+    (limit, Some(limit))
+}
+
+/// Whether a session began so large that its later windows' first requests have to be looked for.
+/// A window opens with little more than the session did.
+pub fn may_grow(first: &Opening) -> bool {
+    let usual = Fallback::Growing(USUAL_COMPACTION_WINDOW);
+    Rules::of_model(Figure::Exact(LARGE_WINDOW), usual).grown_by(first.held).is_some()
+}
+
+/// The current window's first request, if it could be large enough to raise the threshold.
+pub fn opening(history: &History, rules: &Rules, content: Content) -> Option<Tokens> {
+    let first = history.first.as_ref().filter(|first| rules.grown_by(first.held).is_some())?;
+    // An estimate is of a window that has not had its first request.
+    let Content::Known { held: Figure::Exact(_), .. } = content else { return None };
+    history.window.as_ref().map_or(Some(first), |(_, it)| it.as_ref()).map(Opening::overhead)
+}
+
+/// What a sighting's percentage says of the compaction window, where it can be trusted.
+fn bounds_of(sighting: &Sighting, rules: &Rules) -> Option<Bounds> {
+    let Reported::Usage { held, .. } = sighting.reported else { return None };
+    if sighting.version? < Version::COMPACTION_WINDOW || rules.window.is_estimate() {
+        return None;
+    }
+    let window = rules.window.tokens();
+    let bounds = Bounds::of_reading(held, sighting.used_percentage?, window)?;
+    // Until a process's first reply, the percentage leaves out a model's own default.
+    let may_lack_default = sighting.replies == 0 && matches!(rules.fallback, Fallback::Growing(_));
+    (!(may_lack_default && bounds.allow(window))).then_some(bounds)
+}

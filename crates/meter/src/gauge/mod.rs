@@ -1,0 +1,142 @@
+//! The reading of one session, as a pure [`step`].
+
+mod content;
+mod limit;
+mod memory;
+mod model;
+mod scene;
+#[cfg(test)]
+mod tests;
+
+use ctxview_core::{Content, Figure, Reading, Tokens};
+use ctxview_transcript::tail::{Last, Opening};
+pub use limit::may_grow;
+use memory::{Client, Seen};
+pub use memory::{History, Inherited, Learned, Memory, ModelInUse, Stamp};
+pub use scene::{Hint, Reported, Scene, Sighting, Word, last_id, made_any};
+
+use crate::client::{Setup, Version};
+use crate::{fingerprint, models};
+
+/// A reading, with what else the row and the reports show.
+#[derive(Debug, Clone)]
+pub struct Snapshot {
+    pub reading: Reading,
+    pub model: String,
+    pub turns_left: Option<u64>,
+    /// The highest `held` that has been seen.
+    pub peak: Tokens,
+    /// What the subagents' windows held at the last prompt, under `nudgeOn: total`.
+    pub subagents: Tokens,
+}
+
+/// From what was remembered and what is seen now, the reading and what to remember.
+pub fn step(memory: Memory, scene: &Scene) -> (Snapshot, Memory) {
+    let global = memory.global();
+    let Memory { mut client, mut history, mut pace, limit: last, .. } = memory;
+    let recorded = || Version::parse(scene.tail.newest_reply()?.client_version.as_deref()?);
+    client.version = match scene.word {
+        Word::Sighting(sighting) => sighting.version.or(client.version),
+        Word::Hint(_) => client.version.or_else(recorded),
+    };
+    let Scene { env, settings, .. } = *scene;
+    let setup = Setup { env, settings, global: &global, version: client.version };
+
+    let (content, sighting) = match scene.word {
+        Word::Sighting(it) => (take_in(it, &mut client, &mut history, scene, setup), Some(it)),
+        Word::Hint(hint) => (look_up(hint, &mut client, &history, scene, setup), None),
+    };
+    if let Content::Known { held: Figure::Exact(held), output } = content {
+        history.peak = history.peak.max(held);
+        if let Some(sighting) = sighting {
+            pace.observe(sighting.turn.map_or(held.0, fingerprint), held + output);
+        }
+    }
+
+    let model = model::assumed(&client, &history, setup);
+    let mut rules = setup.rules(&model.id, model::window(&model, &client.learned));
+    rules.opening = limit::opening(&history, &rules, content);
+    // From outside, the session's environment and flags do not show.
+    let (limit, remembered) = match last.filter(|it| !scene.is_inside && it.window == rules.window)
+    {
+        Some(limit) => (limit, last),
+        None => limit::in_force(&rules, sighting, &mut client.learned, last),
+    };
+
+    let reading = Reading { content, limit };
+    let turns_left = reading.fill().and_then(|fill| pace.turns_left(fill.headroom().tokens()));
+    let History { peak, subagents, .. } = history;
+    (
+        Snapshot { reading, model: model.id, turns_left, peak, subagents },
+        Memory { client, history, pace, limit: remembered, ..memory },
+    )
+}
+
+/// The client asks again and again while nothing happens, and then the transcript is not needed.
+pub fn is_unchanged(client: &Client, sighting: &Sighting, stamp: Option<Stamp>) -> bool {
+    client.seen.as_ref().zip(client.model.as_ref()).is_some_and(|(seen, model)| {
+        (seen.reported, seen.stamp) == (sighting.reported, stamp)
+            && sighting.engine_estimate.is_none_or(|it| Some(it) == seen.engine_estimate)
+            && (sighting.model, sighting.window) == (Some(&model.id), Some(model.window))
+    })
+}
+
+/// The content by the client's own figures.
+fn take_in(
+    sighting: &Sighting,
+    client: &mut Client,
+    history: &mut History,
+    scene: &Scene,
+    setup: Setup,
+) -> Content {
+    if let Some(seen) = client.seen.as_ref().filter(|_| is_unchanged(client, sighting, scene.stamp))
+    {
+        return seen.content;
+    }
+    let (tail, reported) = (scene.tail, sighting.reported);
+    let hint = Hint { model: sighting.model, window: sighting.window, calls: &[] };
+    model::follow(client, model::in_use(hint, client, history, scene, setup), scene);
+
+    let earlier = client.seen_since(tail).and_then(|seen| seen.engine_estimate);
+    let mut engine_estimate = sighting.engine_estimate.or(earlier);
+    if let Reported::Usage { held, .. } = reported {
+        (engine_estimate, client.has_reported) = (None, true);
+        // The first reply as the client reported it, until the transcript has it.
+        if sighting.replies == 1 && tail.last == Last::Nothing {
+            history.first.get_or_insert(Opening { model: None, held, typed: 0 });
+        }
+    }
+    let model = model::assumed(client, history, setup);
+    let content = content::reported(sighting, client.has_reported, history, tail)
+        .or(engine_estimate.map(Content::estimate))
+        .unwrap_or_else(|| content::estimated(history, tail, models::tokenizer(&model.id)));
+    model::check_window(client, &model, content, tail, setup);
+    let (stamp, after) = (scene.stamp, scene::state_id(tail));
+    client.seen = Some(Seen { reported, content, stamp, after, engine_estimate });
+    content
+}
+
+/// The content with no figure from the client: what was last seen, unless the transcript is newer.
+fn look_up(
+    hint: Hint,
+    client: &mut Client,
+    history: &History,
+    scene: &Scene,
+    setup: Setup,
+) -> Content {
+    let tail = scene.tail;
+    if client.is_successor {
+        client.resumed_at.get_or_insert(last_id(tail));
+    }
+    let seen = client.seen_since(tail).map(|seen| seen.content);
+    model::follow(client, model::in_use(hint, client, history, scene, setup), scene);
+    let model = model::assumed(client, history, setup);
+    let content = seen
+        .filter(|content| *content != Content::Awaited || tail.reply().is_some())
+        // A reply whose calls have just run is the current one, whatever was seen since.
+        .filter(|_| !made_any(tail, hint.calls))
+        .or_else(|| content::recorded(tail))
+        .unwrap_or_else(|| content::estimated(history, tail, models::tokenizer(&model.id)));
+    model::check_window(client, &model, content, tail, setup);
+    content
+}

@@ -1,0 +1,200 @@
+use ctxview_core::Source;
+use ctxview_core::threshold::EngineLimit;
+use ctxview_transcript::tail::{Compaction, Reply, Tail};
+use serde_json::{Value, json};
+
+use super::*;
+use crate::client::Settings;
+
+const OPUS: &str = "claude-opus-5-6";
+const SONNET: &str = "claude-sonnet-4-6";
+
+/// One thing that happens in a session.
+#[derive(Debug, Clone)]
+enum Event {
+    /// The transcript gains a reply by this model.
+    Answer(&'static str, u64),
+    /// And one with no usage.
+    Unreported,
+    Compact(&'static str),
+    /// The transcript records a `/model`.
+    Switch(&'static str),
+    Settings(Value),
+    /// Another process takes the session over.
+    Resume,
+    Sight(Sighting<'static>),
+    Hook(Hint<'static>),
+    Report,
+}
+
+use Event::{Answer, Compact, Hook, Report, Resume, Sight, Switch, Unreported};
+
+const PROMPT: Event = Hook(Hint { model: None, window: None, calls: &[] });
+
+fn seen(model: &'static str, reported: Reported) -> Sighting<'static> {
+    Sighting {
+        model: Some(model),
+        window: Some(models::find(model).unwrap().window),
+        version: Some(Version(2, 1, 358)),
+        reported,
+        replies: 2,
+        ..Sighting::default()
+    }
+}
+
+fn holding(model: &'static str, held: u64) -> Sighting<'static> {
+    seen(model, Reported::Usage { held: Tokens(held), output: Tokens::ZERO })
+}
+
+fn at_percent(held: u64, percent: u64) -> Event {
+    Sight(Sighting { used_percentage: Some(percent), ..holding(OPUS, held) })
+}
+
+/// The last reading.
+fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
+    let (env, mut settings) = (vars.iter().copied().collect(), Settings::default());
+    let (mut memory, mut tail, mut last) = (Memory::default(), Tail::default(), None);
+    memory = memory.entered(Some(1), None);
+    for (at, event) in (1..).zip(events) {
+        let reply = |model: &str, held| Reply {
+            id: format!("reply {at}"),
+            model: Some(model.to_owned()),
+            client_version: None,
+            held: Tokens(held),
+            output: Tokens::ZERO,
+            summed: Tokens(held),
+            calls: Vec::new(),
+        };
+        let mut word = None;
+        match event {
+            Answer(model, held) => {
+                tail =
+                    Tail { last: Last::Reply(reply(model, *held)), offset: at, ..Tail::default() };
+                let first =
+                    Opening { model: Some((*model).to_owned()), held: Tokens(*held), typed: 0 };
+                memory.history.first.get_or_insert(first);
+            }
+            Unreported => tail.unreported = Some(reply(OPUS, 0)),
+            Compact(summary) => {
+                let (summary, model) = ((*summary).to_owned(), tail.model().map(str::to_owned));
+                let last = Last::Compaction(Compaction { summary, model, ..Compaction::default() });
+                tail = Tail { last, offset: at, ..Tail::default() };
+            }
+            Switch(name) => tail.switched_to = Some((*name).to_owned()),
+            Event::Settings(user) => settings = Settings::of([json!({}), json!({}), user.clone()]),
+            Resume => memory = memory.entered(Some(2), None),
+            Sight(sighting) => word = Some(Word::Sighting(sighting)),
+            Hook(hint) => word = Some(Word::Hint(*hint)),
+            Report => word = Some(Word::Hint(Hint::default())),
+        }
+        let Some(word) = word else { continue };
+        let (is_inside, stamp) = (!matches!(event, Report), Some(Stamp(tail.offset, 0)));
+        let scene = Scene {
+            env: &env,
+            settings: &settings,
+            is_inside,
+            word,
+            tail: &tail,
+            stamp,
+            lesson: None,
+        };
+        let snapshot;
+        (snapshot, memory) = step(memory, &scene);
+        last = Some(snapshot);
+    }
+    last.unwrap()
+}
+
+#[test]
+fn which_model() {
+    let hinted = Hook(Hint { model: Some(SONNET), ..Hint::default() });
+    let large = Sighting { window: Some(Tokens(1_000_000)), ..holding("claude-sonnet-4-6[1m]", 9) };
+    let chosen = [("ANTHROPIC_MODEL", "haiku")];
+    let cases: [(&[_], &[_], &str); 9] = [
+        (&[], &[PROMPT], "opus"),
+        (&chosen, &[PROMPT], "haiku"),
+        (&[], &[Event::Settings(json!({"model": "sonnet"})), PROMPT], "sonnet"),
+        (&chosen, &[Answer(SONNET, 9), PROMPT], SONNET),
+        (&chosen, &[Answer(SONNET, 9), Resume, PROMPT], "haiku"),
+        (&[], &[Answer(OPUS, 9), hinted], SONNET),
+        (&[], &[Answer(OPUS, 9), Switch("Sonnet 4.6"), PROMPT], SONNET),
+        (&[], &[Answer(OPUS, 9), Sight(holding(SONNET, 9)), PROMPT], SONNET),
+        (&[], &[Sight(large), Answer(SONNET, 9), PROMPT], "claude-sonnet-4-6[1m]"),
+    ];
+    for (vars, events, model) in cases {
+        assert_eq!(after(vars, events).model, model, "{vars:?} {events:?}");
+    }
+}
+
+#[test]
+fn which_content() {
+    let (start, grown) = (Answer(OPUS, 20_000), Answer(OPUS, 90_000));
+    let word = |reported| Sight(seen(OPUS, reported));
+    let resumed = Sight(Sighting { replies: 0, ..seen(OPUS, Reported::Nothing) });
+    let by_engine =
+        Sight(Sighting { engine_estimate: Some(Tokens(17_000)), ..seen(OPUS, Reported::Nothing) });
+    let [exact, about] = [|it| Content::exact(it, Tokens::ZERO), Content::estimate];
+    let cases = [
+        (vec![PROMPT], Content::Awaited),
+        (vec![word(Reported::Unbilled)], Content::Unreported),
+        (vec![Unreported, PROMPT], Content::Unreported),
+        (vec![by_engine.clone(), PROMPT], about(Tokens(17_000))),
+        (vec![by_engine, start.clone(), PROMPT], exact(Tokens(20_000))),
+        (vec![grown.clone(), Unreported, PROMPT], about(Tokens(90_000))),
+        (vec![grown.clone(), resumed], exact(Tokens(90_000))),
+        // A rewind shows in the client's figures alone.
+        (vec![grown.clone(), Sight(holding(OPUS, 40_000)), PROMPT], exact(Tokens(40_000))),
+        (vec![Sight(holding(OPUS, 40_000)), grown.clone(), PROMPT], exact(Tokens(90_000))),
+        (vec![start.clone(), grown.clone(), word(Reported::Nothing)], about(Tokens(20_000))),
+        // Four letters make a token.
+        (vec![start, grown, Compact("Half"), word(Reported::Zeros)], about(Tokens(20_001))),
+    ];
+    for (events, content) in cases {
+        assert_eq!(after(&[], &events).reading.content, content, "{events:?}");
+    }
+}
+
+#[test]
+fn which_threshold_and_whether_it_is_marked() {
+    let small = Event::Settings(json!({"autoCompactWindow": 200_000}));
+    let engine = Some(EngineLimit::At(Tokens(267_000)));
+    let by_engine = Sight(Sighting { engine_limit: engine, ..holding(OPUS, 9) });
+    let unreplied = Sighting { replies: 0, used_percentage: Some(20), ..holding(OPUS, 200_000) };
+    let cases = [
+        (vec![PROMPT], "367k", Source::Default),
+        (vec![small.clone(), PROMPT], "167k", Source::Settings),
+        (vec![at_percent(100_000, 25)], "367k", Source::Default),
+        (vec![at_percent(90_000, 60), PROMPT], "~117k", Source::Inferred),
+        (vec![at_percent(90_000, 60), Report], "~117k", Source::Inferred),
+        (vec![at_percent(90_000, 60), Resume, PROMPT], "367k", Source::Default),
+        (vec![at_percent(90_000, 60), Sight(holding(SONNET, 90_000))], "167k", Source::Default),
+        (vec![Sight(unreplied)], "367k", Source::Default),
+        (vec![by_engine.clone(), PROMPT], "267k", Source::Engine),
+        (vec![at_percent(90_000, 60), by_engine], "267k", Source::Engine),
+        // An edit by hand does not reach a running client, and `/autocompact` does.
+        (vec![at_percent(100_000, 25), small.clone(), PROMPT], "~167k", Source::Settings),
+        (vec![at_percent(100_000, 25), small, at_percent(100_000, 50)], "167k", Source::Settings),
+        (vec![Answer(OPUS, 250_000), PROMPT], "~500k", Source::Default),
+    ];
+    for (events, threshold, source) in cases {
+        let limit = after(&[], &events).reading.limit;
+        assert_eq!(
+            (&*limit.threshold.to_string(), limit.source),
+            (threshold, source),
+            "{events:?}"
+        );
+    }
+}
+
+#[test]
+fn a_window_is_marked_once_its_own_model_has_held_more() {
+    let over = Sight(holding(SONNET, 360_000));
+    let cases: [(&[_], _, _); 3] = [
+        (&[], vec![Answer(SONNET, 360_000), over.clone()], "~1m"),
+        (&[], vec![Answer(OPUS, 360_000), Sight(holding(OPUS, 360_000)), over.clone()], "200k"),
+        (&[("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1")], vec![over], "200k"),
+    ];
+    for (vars, events, window) in cases {
+        assert_eq!(after(vars, &events).reading.limit.window.to_string(), window, "{events:?}");
+    }
+}

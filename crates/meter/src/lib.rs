@@ -1,0 +1,28 @@
+//! All that lies between Claude Code's figures and the row, or a line for Claude.
+//!
+//! Nothing here touches a file, the clock or the environment, so it also runs as WebAssembly.
+
+pub mod band;
+pub mod client;
+pub mod gauge;
+pub mod lines;
+pub mod models;
+pub mod options;
+pub mod prices;
+pub mod row;
+pub mod text;
+
+/// FNV-1a. Stored names and ids depend on it, so it must not change with a library's version.
+pub fn fingerprint(bytes: impl AsRef<[u8]>) -> u64 {
+    bytes.as_ref().iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_fingerprint_is_fnv_1a() {
+        assert_eq!(super::fingerprint("a"), 0xaf63_dc4c_8601_ec8c);
+    }
+}

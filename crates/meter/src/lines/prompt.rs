@@ -1,0 +1,70 @@
+//! What a prompt brings.
+
+use ctxview_core::cost::Dollars;
+use ctxview_core::schedule::Id;
+use ctxview_core::{Figure, Fill, Price};
+
+use super::words::{self, Nudge};
+use crate::fingerprint;
+use crate::gauge::Memory;
+use crate::options::{AwarenessAt, NudgeOn, Options};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Prompt<'a> {
+    pub turn: &'a str,
+    pub text: &'a str,
+    /// The conversation's [`super::position`].
+    pub position: Id,
+    /// Whether the turn has already begun. It matters only for a turn that [`is_known`].
+    pub turn_is_running: bool,
+}
+
+/// Whether the last prompt came under this turn's id too.
+pub fn is_known(turn: &str, memory: &Memory) -> bool {
+    memory.prompt.is_some_and(|(last, _)| last == fingerprint(turn))
+}
+
+/// False for a prompt that a second registration reports again, and for one typed during a turn.
+pub fn starts_a_turn(prompt: Prompt, memory: &mut Memory) -> bool {
+    let is_queued = prompt.turn_is_running && is_known(prompt.turn, memory);
+    let id = (fingerprint(prompt.turn), fingerprint(prompt.text) ^ prompt.position);
+    let is_new = memory.prompt.replace(id) != Some(id);
+    // A queued prompt comes under the running turn's id, and is sent only after replies still to
+    // come. Any figure would be old by then, so the next tool result brings the line.
+    if is_new && is_queued {
+        memory.schedule.tell_again();
+    }
+    is_new && !is_queued
+}
+
+/// The awareness line. `fill` is `counted` with the prompt itself.
+pub fn line(counted: &Fill, fill: &Fill, options: &Options, memory: &mut Memory) -> Option<String> {
+    memory.schedule.observe(counted);
+    let is_due = options.awareness
+        && options.awareness_at != AwarenessAt::ToolResults
+        && options.awareness_policy().is_active(fill);
+    is_due.then(|| {
+        memory.schedule.tell(fill);
+        words::awareness(fill)
+    })
+}
+
+/// The nudge, if a new rung has been reached.
+pub fn nudge(
+    fill: &Fill,
+    price: Option<Price>,
+    options: &Options,
+    memory: &mut Memory,
+) -> Option<Nudge> {
+    let (on, ladder, held) = (options.nudge_on, options.ladder(), fill.held);
+    // An estimate is of a window that has just opened, which is no time for a handoff.
+    let counted = Some(held.tokens()).filter(|_| !held.is_estimate());
+    let size = match on {
+        NudgeOn::Live => counted?,
+        NudgeOn::Peak => memory.history.peak,
+        NudgeOn::Total => counted? + memory.history.subagents,
+    };
+    let rung = memory.climb.fire(&ladder, size)?;
+    let reread = price.map(|price| Dollars::new(price.reread(held.tokens())));
+    Some(Nudge { on, size: Figure::Exact(size), rung, ladder, held, reread })
+}

@@ -1,0 +1,134 @@
+//! The kinds of value that an option can have, and how each is typed and stored.
+
+use ctxview_core::Tokens;
+use serde_json::Value;
+
+use crate::client::{as_typed, switch};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Switch,
+    /// Of tokens.
+    Count,
+    /// From 1 to 100.
+    Percent,
+    Number,
+    Choice(&'static [&'static str]),
+    /// Names with commas between them.
+    List,
+}
+
+pub trait OptionValue: Sized {
+    const KIND: Kind;
+    fn parse(typed: &str) -> Result<Self, String>;
+    fn stored(&self) -> Value;
+}
+
+impl OptionValue for bool {
+    const KIND: Kind = Kind::Switch;
+
+    fn parse(typed: &str) -> Result<Self, String> {
+        switch(typed).ok_or_else(|| format!("{typed:?} is not a switch; write on or off"))
+    }
+
+    fn stored(&self) -> Value {
+        (*self).into()
+    }
+}
+
+impl OptionValue for Tokens {
+    const KIND: Kind = Kind::Count;
+
+    fn parse(typed: &str) -> Result<Self, String> {
+        typed.parse().map_err(|error: ctxview_core::NotACount| error.to_string())
+    }
+
+    fn stored(&self) -> Value {
+        self.0.into()
+    }
+}
+
+impl OptionValue for u64 {
+    const KIND: Kind = Kind::Number;
+
+    fn parse(typed: &str) -> Result<Self, String> {
+        typed
+            .parse()
+            .map(|Tokens(number)| number)
+            .map_err(|_| format!("{typed:?} is not a whole number"))
+    }
+
+    fn stored(&self) -> Value {
+        (*self).into()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Percent(pub u64);
+
+impl OptionValue for Percent {
+    const KIND: Kind = Kind::Percent;
+
+    fn parse(typed: &str) -> Result<Self, String> {
+        let number = u64::parse(typed.trim().trim_end_matches('%'))
+            .ok()
+            .filter(|number| (1..=100).contains(number));
+        number.map(Self).ok_or_else(|| {
+            format!("{typed:?} is not a percentage; write a whole number from 1 to 100")
+        })
+    }
+
+    fn stored(&self) -> Value {
+        self.0.into()
+    }
+}
+
+impl OptionValue for Vec<Segment> {
+    const KIND: Kind = Kind::List;
+
+    fn parse(typed: &str) -> Result<Self, String> {
+        let names = typed
+            .split([',', ' '])
+            .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
+        names.map(Segment::parse).collect()
+    }
+
+    fn stored(&self) -> Value {
+        as_typed(&self.iter().map(Segment::stored).collect()).into()
+    }
+}
+
+fn position(typed: &str, words: &[&str]) -> Result<usize, String> {
+    let word = typed.trim().replace('_', "-");
+    let found = words.iter().position(|known| known.eq_ignore_ascii_case(&word));
+    found.ok_or_else(|| format!("{typed:?} is not one of {}", words.join(", ")))
+}
+
+macro_rules! choices {
+    ($($name:ident { $($variant:ident = $word:literal),+ })*) => {$(
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum $name { $($variant),+ }
+
+        impl OptionValue for $name {
+            const KIND: Kind = Kind::Choice(&[$($word),+]);
+
+            fn parse(typed: &str) -> Result<Self, String> {
+                position(typed, &[$($word),+]).map(|at| [$(Self::$variant),+][at])
+            }
+
+            fn stored(&self) -> Value {
+                match self { $(Self::$variant => $word),+ }.into()
+            }
+        }
+    )*};
+}
+
+choices! {
+    Placement { Auto = "auto", Statusline = "statusline", AbovePrompt = "above-prompt" }
+    Span { Model = "model", Compaction = "compaction" }
+    GlyphSet { Auto = "auto", Bars = "bars", Blocks = "blocks", Ascii = "ascii" }
+    AwarenessAt { Both = "prompts-and-tool-results", Prompts = "prompts", ToolResults = "tool-results" }
+    NudgeOn { Live = "live", Peak = "peak", Total = "total" }
+    Segment { Model = "model", Cost = "cost", TurnsLeft = "turns-left", Cache = "cache", Limits = "limits", Dir = "dir", Branch = "branch" }
+    Savers { Off = "off", Advise = "advise", Shorten = "shorten" }
+}

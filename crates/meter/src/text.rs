@@ -1,0 +1,158 @@
+//! Text for a terminal: styled, safe and narrow enough.
+
+use std::fmt::Display;
+
+use ctxview_core::Level;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// The colours are named as the client's themes name them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Tone {
+    Plain,
+    Strong,
+    Dim,
+    Permission,
+    Warning,
+    Error,
+    Claude,
+    PlanMode,
+}
+
+impl Tone {
+    /// A level's tone, and `calm` while all is well.
+    pub fn of(level: Level, calm: Self) -> Self {
+        match level {
+            Level::Ok => calm,
+            Level::Warning => Self::Warning,
+            Level::Error => Self::Error,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Span {
+    pub text: String,
+    pub tone: Tone,
+}
+
+/// As the mod takes it.
+impl Serialize for Span {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut span = out.serialize_map(None)?;
+        span.serialize_entry("text", &self.text)?;
+        match self.tone {
+            Tone::Plain => {}
+            Tone::Strong => span.serialize_entry("bold", &true)?,
+            Tone::Dim => span.serialize_entry("dim", &true)?,
+            colour => span.serialize_entry("color", &colour)?,
+        }
+        span.end()
+    }
+}
+
+/// Text gets in through [`Line::put`] alone, which drops whatever could control a terminal.
+#[derive(Debug, Default, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Line(Vec<Span>);
+
+impl Line {
+    pub fn of(tone: Tone, text: impl Display) -> Self {
+        Self::default().put(tone, text)
+    }
+
+    pub fn put(mut self, tone: Tone, text: impl Display) -> Self {
+        let text = one_line(&text.to_string());
+        let is_padding = tone == Tone::Plain && text.trim().is_empty();
+        match self.0.last_mut() {
+            _ if text.is_empty() => {}
+            Some(last) if last.tone == tone || is_padding => last.text += &text,
+            _ => self.0.push(Span { text, tone }),
+        }
+        self
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        other.0.into_iter().fold(self, |line, span| line.put(span.tone, span.text))
+    }
+
+    /// With spaces at its end, to at least this width.
+    pub fn padded(self, columns: usize) -> Self {
+        let padding = " ".repeat(columns.saturating_sub(self.width()));
+        self.put(Tone::Plain, padding)
+    }
+
+    /// Cut to fit, with no spaces at its end.
+    pub fn fitted(mut self, mut room: usize, ellipsis: &str) -> Self {
+        while self.0.pop_if(|span| span.text.trim().is_empty()).is_some() {}
+        if let Some(last) = self.0.last_mut() {
+            last.text.truncate(last.text.trim_end().len());
+        }
+        for span in &mut self.0 {
+            let needed = width(&span.text);
+            if needed > room {
+                span.text = truncate(&span.text, room, ellipsis);
+            }
+            room = room.saturating_sub(needed);
+        }
+        self
+    }
+
+    pub fn spans(&self) -> &[Span] {
+        &self.0
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.iter().map(|span| width(&span.text)).sum()
+    }
+
+    pub fn text(&self) -> String {
+        self.0.iter().map(|span| &*span.text).collect()
+    }
+}
+
+/// The columns that a text takes.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Whether a character could move the cursor, start an escape sequence or reorder the line.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// A text as one harmless line: line breaks and tabs become spaces, and other controls go.
+pub fn one_line(text: &str) -> String {
+    let harmless = |c: char| if is_unsafe(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
+    text.chars().filter_map(harmless).collect()
+}
+
+/// The start of a text within `columns`, ending in `ellipsis` if it was cut.
+pub fn truncate(text: &str, columns: usize, ellipsis: &str) -> String {
+    if width(text) <= columns {
+        return text.to_owned();
+    }
+    let Some(mut room) = columns.checked_sub(width(ellipsis)) else {
+        return String::new();
+    };
+    let fits = |cluster: &&str| room.checked_sub(width(cluster)).map(|left| room = left).is_some();
+    text.graphemes(true).take_while(fits).chain([ellipsis]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_characters_are_cut_whole() {
+        assert_eq!(truncate("日本語の名前", 6, "…"), "日本…");
+        assert_eq!(truncate("日本語", 6, "…"), "日本語");
+    }
+
+    #[test]
+    fn controls_never_survive() {
+        assert_eq!(one_line("a\x1b[31mb\nc\u{9b}d\u{202e}e"), "a[31mb cde");
+    }
+}

@@ -1,0 +1,43 @@
+//! `ctxview completions SHELL` and `ctxview manual`, both made from the clap definitions.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+pub fn run(shell: Shell) -> anyhow::Result<ExitCode> {
+    // The generator panics if it cannot write, so it is not given the pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::definition(), "ctxview", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One page, with a section for each command.
+pub fn manual() -> anyhow::Result<ExitCode> {
+    let mut root = super::definition().disable_help_subcommand(true);
+    root.build();
+    let (page, mut out) = (Man::new(root.clone()), io::stdout().lock());
+    page.render_title(&mut out)?;
+    page.render_name_section(&mut out)?;
+    page.render_synopsis_section(&mut out)?;
+    page.render_description_section(&mut out)?;
+    section("OVERVIEW", &root, &mut out)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn section(title: &str, command: &clap::Command, out: &mut impl Write) -> io::Result<()> {
+    use clap_mangen::roff::{Roff, roman};
+    let help = command.clone().term_width(78).render_long_help().to_string();
+    let mut roff = Roff::new();
+    roff.control("SH", [title])
+        .control("nf", [])
+        .text([roman(help)])
+        .control("fi", [])
+        .to_writer(out)?;
+    for inner in command.get_subcommands().filter(|inner| !inner.is_hide_set()) {
+        section(&inner.get_bin_name().unwrap_or_default().to_uppercase(), inner, out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The command line. Each subcommand's arguments, help and run are in the file of its name.
+
+mod band;
+mod calibrate;
+#[cfg(feature = "code")]
+mod code;
+mod completions;
+mod config;
+mod context;
+mod doc;
+mod doctor;
+mod handoff;
+mod hook;
+mod hot;
+mod run;
+mod sessions;
+mod setup;
+mod stats;
+mod statusline;
+mod uninstall;
+mod visibility;
+
+use std::ffi::OsStr;
+use std::io;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::platform::Env;
+use crate::row::wrap;
+
+const EXAMPLES: &str = "\
+Examples:
+  ctxview setup                      Put the row into Claude Code
+  ctxview config set awareness on    Tell Claude how full its window is
+  ctxview context                    See what fills the window
+  ctxview stats                      See where your tokens went";
+
+/// How full Claude Code's context window is, and how many tokens are left before auto-compact
+#[derive(Debug, Parser)]
+#[command(name = "ctxview", bin_name = "ctxview", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Setup(setup::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Config(config::Args),
+    /// Show the row again
+    #[command(after_help = "Example:\n  ctxview show")]
+    Show,
+    /// Hide the row, in every session; the lines for Claude go on
+    #[command(after_help = "Example:\n  ctxview hide")]
+    Hide,
+    Context(context::Args),
+    Handoff(handoff::Args),
+    Stats(stats::Args),
+    Calibrate(calibrate::Args),
+    Sessions(sessions::Args),
+    Run(run::Args),
+    Doc(doc::Args),
+    #[cfg(feature = "code")]
+    Code(code::Args),
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  source <(ctxview completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  ctxview manual | man -l -")]
+    Manual,
+    Band(band::Args),
+    #[command(name = wrap::WORKER, hide = true)]
+    Wrapped {
+        command: String,
+    },
+}
+
+/// The whole command line, with the two commands that never run through it.
+fn definition() -> clap::Command {
+    let after_the_two = |command: clap::Command| {
+        let order = command.get_display_order();
+        command.display_order(order + 2)
+    };
+    Cli::command()
+        .mut_subcommands(after_the_two)
+        .subcommands([statusline::help().display_order(0), hook::help().display_order(1)])
+}
+
+/// One command's help, whatever else was on its line.
+fn print_help(command: &OsStr, flag: &OsStr) {
+    if let Err(help) = definition().try_get_matches_from([OsStr::new("ctxview"), command, flag]) {
+        // A reader that has gone wants no more.
+        let _ = help.print();
+    }
+}
+
+pub fn run(env: &Env) -> ExitCode {
+    if hot::run(&Vec::from_iter(std::env::args_os().skip(1)), env) {
+        return ExitCode::SUCCESS;
+    }
+    let cli =
+        Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
+        Command::Setup(args) => setup::run(args, env),
+        Command::Uninstall(args) => uninstall::run(args, env),
+        Command::Doctor(args) => doctor::run(args, env),
+        Command::Config(args) => config::run(args, env),
+        Command::Context(args) => context::run(args, env),
+        Command::Handoff(args) => handoff::run(args, env),
+        Command::Stats(args) => stats::run(args, env),
+        Command::Calibrate(args) => calibrate::run(args, env),
+        Command::Sessions(args) => sessions::run(args, env),
+        Command::Run(args) => run::run(args, env),
+        Command::Doc(args) => doc::run(args, env),
+        #[cfg(feature = "code")]
+        Command::Code(args) => code::run(args, env),
+        Command::Show => visibility::run(false, env),
+        Command::Hide => visibility::run(true, env),
+        Command::Completions { shell } => completions::run(shell),
+        Command::Manual => completions::manual(),
+        Command::Wrapped { command } => wrap::work(&command, env),
+        Command::Band(args) => band::run(args, env),
+    };
+    outcome.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("ctxview: {}", ctxview_meter::text::one_line(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let of_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+        cause.downcast_ref::<io::Error>().map(io::Error::kind).or_else(of_json)
+            == Some(io::ErrorKind::BrokenPipe)
+    })
+}

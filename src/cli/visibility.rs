@@ -1,0 +1,20 @@
+//! `ctxview show` and `ctxview hide`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use crate::platform::Env;
+use crate::row::visibility;
+
+pub fn run(hidden: bool, env: &Env) -> anyhow::Result<ExitCode> {
+    visibility::set_hidden(env, hidden).with_context(|| {
+        format!(
+            "cannot change {}; make that folder writable, or set CTXVIEW_STATE_DIR",
+            visibility::marker(env).display()
+        )
+    })?;
+    writeln!(io::stdout(), "Context view {}", if hidden { "hidden" } else { "shown" })?;
+    Ok(ExitCode::SUCCESS)
+}

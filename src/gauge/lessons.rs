@@ -1,0 +1,86 @@
+//! What one session's record passes on to another's.
+
+use std::path::PathBuf;
+
+use ctxview_core::{Bounds, Limit, Source};
+use ctxview_meter::gauge::{Learned, Memory, ModelInUse};
+use ctxview_transcript::tail::{Opening, Thread};
+use serde::{Deserialize, Serialize};
+
+use super::{Gauge, Session, Transcript};
+use crate::host::paths;
+use crate::platform::{files, liveness};
+use crate::state::{self, Durability, StateDir};
+
+/// How many of a project's earlier sessions are tried for one that had a reply.
+const SESSIONS_TRIED: usize = 5;
+
+/// A window that was inferred, kept for the next session of the same process: a flag outlives `/clear`.
+#[derive(Debug, Serialize, Deserialize)]
+struct Inference {
+    /// Tells the process from a later one with the same id.
+    started: Option<String>,
+    model: ModelInUse,
+    expected: Option<Limit>,
+    bounds: Option<Bounds>,
+}
+
+impl Gauge<'_> {
+    /// For a record with no model yet: what its parent, or the session before `/clear`, found out.
+    pub(super) fn lesson(&self) -> Option<(ModelInUse, Learned)> {
+        self.memory.client.model.is_none().then_some(())?;
+        if self.session.agent.is_some() {
+            let parent = Session { agent: None, ..self.session }.record(self.env)?;
+            let parent = state::peek::<Memory>(&parent)?.client;
+            return Some((parent.model?, parent.learned));
+        }
+        let pid = self.memory.client.pid?;
+        let Inference { started, model, expected, bounds } =
+            files::read_json(&self.of_process(pid))?;
+        let learned = Learned { expected, bounds, ..Learned::default() };
+        (started == liveness::started(pid)).then_some((model, learned))
+    }
+
+    pub(super) fn pass_on_inference(&self, had_bounds: Option<Bounds>, had_limit: Option<Limit>) {
+        let Memory { client, limit, .. } = &self.memory;
+        let Learned { expected, bounds, .. } = client.learned;
+        if bounds != had_bounds
+            && [*limit, had_limit].iter().flatten().any(|limit| limit.source == Source::Inferred)
+            && let Some((pid, model)) = client.pid.zip(client.model.clone())
+        {
+            let started = liveness::started(pid);
+            cache(self.of_process(pid), &Inference { started, model, expected, bounds });
+        }
+    }
+
+    /// The first request of the project's last session.
+    pub(super) fn earlier_opening(&self) -> Option<Opening> {
+        files::read_json(&self.of_project()).or_else(|| {
+            let sessions = paths::newest_transcripts(self.session.transcript?.parent()?);
+            let opening = |path: &PathBuf| Transcript::at(path, Thread::Main)?.opening(0);
+            sessions.iter().take(SESSIONS_TRIED).find_map(opening)
+        })
+    }
+
+    pub(super) fn pass_on_opening(&self, had: Option<Opening>) {
+        if let Some(first) =
+            self.memory.history.first.as_ref().filter(|it| had.as_ref() != Some(it))
+        {
+            cache(self.of_project(), first);
+        }
+    }
+
+    fn of_project(&self) -> PathBuf {
+        let name = state::file_name(&self.session.project.to_string_lossy());
+        StateDir::of(self.env).cache().join(format!("opening-{name}.json"))
+    }
+
+    fn of_process(&self, pid: u32) -> PathBuf {
+        StateDir::of(self.env).cache().join(format!("process-{pid}.json"))
+    }
+}
+
+/// If this fails, the next session only has to find it out again.
+fn cache(path: PathBuf, value: &impl Serialize) {
+    let _ = serde_json::to_vec(value).map(|json| state::write_file(&path, &json, Durability::Lazy));
+}

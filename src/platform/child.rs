@@ -1,0 +1,77 @@
+//! Taking the output of a program that may hang, flood or ignore its input.
+
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+
+use super::detach;
+use super::files::decode;
+
+const LONGEST_OUTPUT: u64 = 4 << 20;
+
+/// Like Claude Code, takes output only from a command that exits with 0.
+pub fn output_of(command: &mut Command, payload: &[u8], limit: Duration) -> anyhow::Result<String> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = detach::spawn_group(command).context("it did not start")?;
+    let ((input, output), errors) = (child.stdin.take().zip(child.stdout.take()))
+        .zip(child.stderr.take())
+        .context("it has no pipes")?;
+    feed(input, payload);
+    let (leader, output, errors) = (child.id(), collect(output), collect(errors));
+    let ended = in_background(move || (output.recv().unwrap_or_default(), child.wait()));
+    let (output, status) = ended.recv_timeout(limit).map_err(|_| {
+        detach::end_group(leader);
+        anyhow!("it was stopped after {} s", limit.as_secs())
+    })?;
+    let status = status?;
+    if !status.success() {
+        // Something that it left running may hold standard error open.
+        let errors = errors.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+        match decode(&errors).trim().lines().last() {
+            Some(cause) => bail!("{cause}, {status}"),
+            None => bail!("{status}"),
+        }
+    }
+    Ok(decode(&output))
+}
+
+/// A command need not read its input, so a failed write is no failure.
+pub fn feed(mut pipe: impl Write + Send + 'static, bytes: &[u8]) {
+    let bytes = bytes.to_owned();
+    std::thread::spawn(move || pipe.write_all(&bytes));
+}
+
+pub fn collect(pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
+    in_background(move || {
+        let mut bytes = Vec::new();
+        let _ = pipe.take(LONGEST_OUTPUT).read_to_end(&mut bytes);
+        bytes
+    })
+}
+
+fn in_background<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(job()).is_ok());
+    receiver
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_hangs_is_stopped() {
+        let outcome = output_of(Command::new("sleep").arg("600"), b"", Duration::from_secs(1));
+        assert_eq!(outcome.unwrap_err().to_string(), "it was stopped after 1 s");
+    }
+
+    #[test]
+    fn a_command_that_never_stops_printing_fails() {
+        let failure =
+            output_of(&mut Command::new("yes"), b"", Duration::from_secs(60)).unwrap_err();
+        assert!(!failure.to_string().contains("stopped"), "{failure}");
+    }
+}

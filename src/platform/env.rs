@@ -1,0 +1,80 @@
+//! The world outside the process, read once and passed in.
+
+use std::ffi::{OsStr, OsString};
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use ctxview_meter::client::Variables;
+
+#[derive(Debug, Clone)]
+pub struct Env {
+    variables: Variables,
+    /// Those that are not Unicode, which can still be paths.
+    others: Vec<(OsString, OsString)>,
+    pub cwd: PathBuf,
+    pub home: Option<PathBuf>,
+    pub now: SystemTime,
+}
+
+impl Deref for Env {
+    type Target = Variables;
+    fn deref(&self) -> &Variables {
+        &self.variables
+    }
+}
+
+impl Env {
+    pub fn of_process() -> Self {
+        let (texts, others): (Vec<_>, _) =
+            std::env::vars_os().partition(|(_, value)| value.to_str().is_some());
+        let text = |(name, value): (OsString, OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        Self {
+            variables: texts.into_iter().filter_map(text).collect(),
+            others,
+            cwd: std::env::current_dir().unwrap_or_default(),
+            home: std::env::home_dir(),
+            now: SystemTime::now(),
+        }
+    }
+
+    /// A machine with only these variables, whose home and current folder are `HOME` and `PWD`.
+    #[cfg(test)]
+    pub fn of(vars: &[(&str, &str)]) -> Self {
+        let variables: Variables = vars.iter().copied().collect();
+        let [home, cwd] = ["HOME", "PWD"].map(|name| variables.var(name).map(PathBuf::from));
+        let (others, cwd) = (Vec::new(), cwd.unwrap_or_default());
+        Self { variables, others, cwd, home, now: SystemTime::now() }
+    }
+
+    /// A variable that is set and not empty.
+    pub fn var_os(&self, name: &str) -> Option<&OsStr> {
+        let other = || Some(&*self.others.iter().find(|(key, _)| key == name)?.1);
+        self.var(name).map(OsStr::new).or_else(other)
+    }
+
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.var_os(name).map(PathBuf::from)
+    }
+
+    /// The session that this process runs in.
+    pub fn session_id(&self) -> Option<&str> {
+        self.var("CLAUDE_CODE_SESSION_ID")
+    }
+
+    /// The Claude Code process that this one runs under.
+    pub fn client_pid(&self) -> Option<u32> {
+        self.var("CLAUDE_PID")?.parse().ok()
+    }
+
+    /// Milliseconds since 1970, at the start of this run.
+    pub fn now_ms(&self) -> u64 {
+        unix_ms(self.now)
+    }
+}
+
+pub fn unix_ms(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}

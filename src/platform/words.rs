@@ -1,0 +1,162 @@
+//! A rough reading of a line of shell: which programs it runs, and with what. Nothing is allowed or
+//! refused on the strength of it.
+
+use std::ops::Range;
+
+/// Words that only introduce the program.
+const LEAD_INS: &[&str] = &[
+    "time", "env", "command", "exec", "nice", "timeout", "npx", "bunx", "if", "then", "else", "do",
+    "while", "!", "{",
+];
+
+#[derive(Debug)]
+pub struct Word {
+    /// Unquoted.
+    pub text: String,
+    pub at: Range<usize>,
+    pub is_redirection: bool,
+}
+
+/// One simple command, word by word.
+#[derive(Debug, Default)]
+pub struct Words {
+    pub all: Vec<Word>,
+    pub is_piped: bool,
+}
+
+/// What one simple command runs.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Call {
+    /// Without its folder.
+    pub program: String,
+    /// Unquoted, and without redirections.
+    pub args: Vec<String>,
+    /// Whether its output goes to a pipe or a file, and so not to Claude.
+    pub diverted: bool,
+}
+
+/// The simple commands of a line. One with an open quote is left out.
+pub fn scan(line: &str) -> Vec<Words> {
+    let (mut commands, mut words) = (Vec::new(), Words::default());
+    let (mut start, mut quote, mut is_redirection) = (0, None, false);
+    let mut characters = line.char_indices().chain([(line.len(), '\n')]).peekable();
+    while let Some((at, c)) = characters.next() {
+        let rest = &line[at..];
+        let is_continuation = quote.is_none() && rest.starts_with("\\\n");
+        match (quote, c) {
+            (None | Some('"'), '\\') if !is_continuation => drop(characters.next()),
+            (Some(open), _) => quote = (c != open).then_some(open),
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '<' | '>') => is_redirection = true,
+            (None, '&') if line[..at].ends_with('>') || rest.starts_with("&>") => {}
+            (None, '#') if start == at => {
+                while characters.next_if(|(_, c)| *c != '\n').is_some() {}
+                start = characters.peek().map_or(line.len(), |(end, _)| *end);
+            }
+            (None, ' ' | '\t' | '\\' | ';' | '&' | '|' | '\n' | '(' | ')' | '`') => {
+                let text = shlex::split(&line[start..at]).and_then(|mut texts| texts.pop());
+                words.all.extend(text.map(|text| Word { text, at: start..at, is_redirection }));
+                characters.next_if(|_| is_continuation);
+                (start, is_redirection) = (at + 1 + usize::from(is_continuation), false);
+                if !matches!(c, ' ' | '\t' | '\\') && !words.all.is_empty() {
+                    words.is_piped = c == '|' && !rest.starts_with("||");
+                    commands.push(std::mem::take(&mut words));
+                }
+            }
+            _ => {}
+        }
+    }
+    commands
+}
+
+pub fn calls(line: &str) -> Vec<Call> {
+    scan(line).into_iter().filter_map(Call::of).collect()
+}
+
+impl Call {
+    fn of(Words { all, is_piped }: Words) -> Option<Self> {
+        let (mut words, mut kept, mut diverted) = (all.into_iter(), Vec::new(), is_piped);
+        while let Some(Word { text, is_redirection, .. }) = words.next() {
+            let operator = text.trim_start_matches(['1', '2', '&']);
+            if !is_redirection || !operator.starts_with(['>', '<']) {
+                kept.push(text);
+                continue;
+            }
+            diverted |=
+                operator.starts_with('>') && !text.starts_with('2') && !operator.contains('&');
+            if operator.trim_matches(['>', '<']).is_empty() {
+                words.next();
+            }
+        }
+        let leads_in = |word: &String| {
+            LEAD_INS.contains(&word.as_str())
+                || word.contains('=')
+                || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+        };
+        let mut words = kept.into_iter().skip_while(leads_in);
+        let program = name_of(&words.next()?).trim_end_matches(".exe").to_owned();
+        Some(Self { program, args: words.collect(), diverted })
+    }
+}
+
+fn name_of(program: &str) -> &str {
+    program.rsplit(['/', '\\']).next().unwrap_or(program)
+}
+
+/// A download may keep a longer name, such as `ctxview-x86_64.exe`.
+pub fn is_ctxview(program: &str) -> bool {
+    name_of(program).to_lowercase().starts_with("ctxview")
+}
+
+/// The word after `ctxview <subcommand>` anywhere in `line`, which is empty at the command's end.
+/// This also finds a call that the user has built into a longer command, or into a quoted one.
+pub fn mention(line: &str, subcommand: &str) -> Option<String> {
+    scan(line).iter().find_map(|Words { all, .. }| {
+        let written = |word: &Word| &line[word.at.clone()];
+        // In a Windows path, a backslash is no escape.
+        let names_it = |word: &Word| is_ctxview(&word.text) || is_ctxview(written(word));
+        let found = all.windows(2).position(|it| names_it(&it[0]) && it[1].text == subcommand);
+        let mut quoted = all.iter().filter(|word| word.text != written(word));
+        found
+            .map(|at| all.get(at + 2).map(|word| word.text.clone()).unwrap_or_default())
+            .or_else(|| quoted.find_map(|word| mention(&word.text, subcommand)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Vec<String> {
+        let shown = |call: Call| {
+            format!(
+                "{}[{}]{}",
+                call.program,
+                call.args.join(","),
+                if call.diverted { ">" } else { "" }
+            )
+        };
+        calls(line).into_iter().map(shown).collect()
+    }
+
+    #[test]
+    fn a_line_divides_at_operators_outside_quotes() {
+        assert_eq!(
+            read("cd 'a;b' && CI=1 timeout 60 '/my tools/ctxview' doc \"x | y\" 2>&1 || true"),
+            ["cd[a;b]", "ctxview[doc,x | y]", "true[]"]
+        );
+        assert_eq!(
+            read("make \\\n -j2 2>&1 | tail\nmake > log; make 2>/dev/null"),
+            ["make[-j2]>", "tail[]", "make[]>", "make[]"]
+        );
+        assert_eq!(read("echo 'open"), [""; 0]);
+        assert_eq!(read("grep '>' a#b # it's; here\nls"), ["grep[>,a#b]", "ls[]"]);
+    }
+
+    #[test]
+    fn ctxview_is_found_inside_quotes_and_behind_a_windows_path() {
+        for line in [r#"sh -c "echo $(ctxview hook stop)""#, r"C:\bin\ctxview.exe hook stop"] {
+            assert_eq!(mention(line, "hook").as_deref(), Some("stop"), "{line}");
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The row for Claude Code's status line.
+
+use ctxview_meter::client::Settings;
+use ctxview_meter::fingerprint;
+use ctxview_meter::gauge::Word;
+use ctxview_meter::options::{self, Options, Placement};
+use ctxview_meter::row::{Figures, Glyphs, Row};
+use ctxview_meter::text::{Tone, truncate};
+
+use super::visibility;
+use crate::gauge::{Gauge, Session};
+use crate::host::payload::StatusPayload;
+use crate::host::{paths, settings};
+use crate::platform::Env;
+use crate::term::format::Format;
+use crate::term::{Painter, stated_columns};
+
+/// The client keeps two columns free on each side.
+const MARGINS: usize = 4;
+
+pub fn draw(
+    payload: &StatusPayload,
+    flags: &[(String, String)],
+    format: Format,
+    env: &Env,
+) -> String {
+    let project = &payload.project(env);
+    let settings = settings::load(env, project);
+    let options = Options::default().with(&options::given(flags, env, &settings));
+    let (id, transcript) = (payload.session_id.as_deref(), payload.transcript_path.as_deref());
+    let mut gauge = Gauge::open(env, &settings, Session { project, id, transcript, agent: None });
+    // Seen or not, the figures are kept for the hooks.
+    let (snapshot, _) = gauge.take(Word::Sighting(&payload.sighting()));
+    if format == Format::Text {
+        gauge.memory.status_line = Some(fingerprint(settings.status_line().unwrap_or_default()));
+    }
+    let painter = Painter::new(env, settings.theme(&gauge.memory.global()));
+    gauge.save();
+
+    if format == Format::Json {
+        return serde_json::to_string(&Figures::of(&snapshot.reading)).unwrap_or_default() + "\n";
+    }
+    if options.placement == Placement::AbovePrompt || visibility::is_hidden(env) {
+        return String::new();
+    }
+    let facts = payload.facts(env.now_ms());
+    let facts = super::completed(facts, &snapshot.model, payload.folder(), &options, env);
+    let row = Row::of(&snapshot, &facts, &options, Glyphs::of(options.glyphs, env));
+    painter.paint(&row.line(columns(env, &settings))) + "\n"
+}
+
+/// In place of the row, for a payload that cannot be read.
+pub fn notice(problem: &str, format: Format, env: &Env) -> String {
+    if format == Format::Json {
+        return format!(
+            "{}\n",
+            serde_json::json!({"error": format!("unreadable payload: {problem}")})
+        );
+    }
+    let (settings, global) = (settings::of_user(env), settings::global(&paths::global_config(env)));
+    let text = truncate("ctxview: unreadable payload", columns(env, &settings), "");
+    Painter::new(env, settings.theme(&global)).in_tone(&text, Tone::Dim) + "\n"
+}
+
+fn columns(env: &Env, settings: &Settings) -> usize {
+    let margins = settings.status_line_padding().saturating_mul(2).saturating_add(MARGINS);
+    stated_columns(env).unwrap_or(usize::MAX).saturating_sub(margins)
+}

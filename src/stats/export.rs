@@ -1,0 +1,70 @@
+//! A row for each request, for other programs.
+
+use ctxview_core::Tokens;
+use ctxview_core::cost::Dollars;
+use ctxview_transcript::billing::{Request, Role};
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::History;
+use super::group::as_text;
+
+/// One request. It holds no text of the conversation.
+#[derive(Debug, Default, Serialize)]
+pub struct RequestRow<'a> {
+    id: &'a str,
+    time: Option<String>,
+    #[serde(serialize_with = "as_text")]
+    day: Option<Date>,
+    session: &'a str,
+    project: Option<&'a str>,
+    thread: &'static str,
+    model: &'a str,
+    advisor: Option<&'a str>,
+    held: Tokens,
+    input: Tokens,
+    cache_write: Tokens,
+    cache_write_1h: Tokens,
+    cache_read: Tokens,
+    output: Tokens,
+    web_searches: u64,
+    fast: bool,
+    regional: bool,
+    cost_usd: Option<Dollars>,
+    /// Whether `cost_usd` covers every pass.
+    priced: bool,
+}
+
+impl<'a> RequestRow<'a> {
+    pub fn of(request: &'a Request, history: &'a History) -> Self {
+        let (session, tally) =
+            (&history.sessions[history.session_of(request)], history.tally(request));
+        let (context, charges) = (request.context(), tally.charges);
+        let advisor = request.passes.iter().find(|pass| pass.model != context.model);
+        Self {
+            id: &request.id,
+            time: request.time.map(|time| format!("{time:.3}")),
+            day: history.day_of(request),
+            session: &session.id,
+            project: session.project.as_deref(),
+            thread: match history.role_of(request) {
+                Role::Main => "main",
+                Role::Subagent => "subagent",
+                Role::Client => "client",
+            },
+            model: &history.model(&context.model).name,
+            advisor: advisor.map(|pass| history.model(&pass.model).name.as_str()),
+            held: request.held(),
+            input: charges.input,
+            cache_write: charges.cache_write,
+            cache_write_1h: charges.cache_write_1h,
+            cache_read: charges.cache_read,
+            output: charges.output,
+            web_searches: charges.web_searches,
+            fast: charges.fast,
+            regional: charges.regional,
+            cost_usd: tally.known_cost(),
+            priced: tally.unpriced == 0,
+        }
+    }
+}

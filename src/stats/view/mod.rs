@@ -1,0 +1,11 @@
+//! The reports on the user's history and live sessions, as lines for a terminal.
+
+pub mod calibration;
+mod charts;
+pub mod live;
+pub mod overview;
+mod table;
+pub mod tables;
+mod words;
+
+pub use words::problems;

@@ -1,0 +1,206 @@
+//! The tables of `stats --by`.
+
+use ctxview_core::cost::grouped;
+use ctxview_core::{Price, Tokens};
+use ctxview_meter::text::{Line, Tone};
+
+use super::table::{Cell, Column, Kind};
+use super::words;
+use crate::stats::group::{Band, DayKey, ModelKey, ProjectKey, Row, SessionKey, ToolRow};
+use crate::stats::overview::Overview;
+use crate::stats::tally::Tally;
+use crate::term::Screen;
+
+/// Enough of a session's id to tell it from the others.
+const SHORT_ID: usize = 8;
+
+/// `sizes` ranks the columns that describe a single request against the token counts.
+fn figure_columns(sizes: u8) -> [Column; 10] {
+    [
+        ("Requests", Kind::Number, 1),
+        ("Input", Kind::Number, 7),
+        ("Cache write", Kind::Number, 6),
+        ("Cache read", Kind::Number, 5),
+        ("Output", Kind::Number, 5),
+        ("Peak", Kind::Number, sizes),
+        ("Each", Kind::Number, sizes + 1),
+        ("Cost", Kind::Number, 0),
+        ("Share", Kind::Number, sizes + 1),
+        ("", Kind::Bar, 2),
+    ]
+}
+
+/// What the rows of a table are told apart by.
+pub trait Key {
+    const COLUMNS: &'static [Column];
+    /// Whether a narrow table keeps the size of a request in preference to the token counts.
+    const SIZES_MATTER: bool = false;
+    /// Whether the rows that are left out come before those that are shown.
+    const LATEST_LAST: bool = false;
+    fn cells(&self, screen: &Screen) -> Vec<Cell>;
+}
+
+impl Key for DayKey {
+    const COLUMNS: &'static [Column] = &[("Day", Kind::Text, 0)];
+    const LATEST_LAST: bool = true;
+    fn cells(&self, _: &Screen) -> Vec<Cell> {
+        vec![Cell::plain(words::day(self.day))]
+    }
+}
+
+impl Key for ProjectKey<'_> {
+    const COLUMNS: &'static [Column] = &[("Project", Kind::Path, 0)];
+    fn cells(&self, screen: &Screen) -> Vec<Cell> {
+        vec![Cell::plain(screen.folder(self.project))]
+    }
+}
+
+impl Key for SessionKey<'_> {
+    const COLUMNS: &'static [Column] =
+        &[("Session", Kind::Text, 0), ("Project", Kind::Path, 1), ("Last day", Kind::Text, 3)];
+    const SIZES_MATTER: bool = true;
+    fn cells(&self, screen: &Screen) -> Vec<Cell> {
+        let (id, folder) = (short_id(self.session), screen.folder(self.project));
+        vec![Cell::plain(id), Cell::plain(folder), Cell::dim(words::day(self.last_day))]
+    }
+}
+
+impl Key for ModelKey<'_> {
+    const COLUMNS: &'static [Column] = &[("Model", Kind::Name, 0)];
+    fn cells(&self, _: &Screen) -> Vec<Cell> {
+        vec![Cell::plain(self.model)]
+    }
+}
+
+impl Key for Band {
+    const COLUMNS: &'static [Column] = &[("Context", Kind::Text, 0)];
+    const SIZES_MATTER: bool = true;
+    fn cells(&self, _: &Screen) -> Vec<Cell> {
+        vec![Cell::plain(words::band(*self))]
+    }
+}
+
+pub fn short_id(id: &str) -> String {
+    id.chars().take(SHORT_ID).collect()
+}
+
+/// The rows that are shown, the rest as one row, and the total.
+pub fn spend<K: Key>(
+    shown: &[Row<K>],
+    rest: &[Row<K>],
+    all: &Overview<'_>,
+    screen: &Screen,
+) -> Vec<Line> {
+    let dearest = shown.iter().map(|row| row.tally.cost).max().unwrap_or_default();
+    let figures = |tally: &Tally| {
+        let charges = tally.charges;
+        let counts =
+            [charges.input, charges.cache_write, charges.cache_read, charges.output, tally.peak];
+        let share = tally.known_cost().map(|cost| words::percent(cost.share_of(all.totals.cost)));
+        let mut cells = vec![Cell::plain(grouped(tally.requests))];
+        cells.extend(counts.map(Cell::dim));
+        cells.extend([
+            Cell::dim(words::mean_cost(tally)),
+            Cell::plain(words::cost(tally)),
+            Cell::dim(share.unwrap_or_default()),
+        ]);
+        cells
+    };
+    let summary = |label: String, tally: &Tally| {
+        let mut cells = vec![Cell::plain(label)];
+        cells.resize(K::COLUMNS.len(), Cell::plain(""));
+        [cells, figures(tally)].concat()
+    };
+
+    let mut cells = Vec::new();
+    for Row { key, tally } in shown {
+        let bar = Cell::bar(tally.cost.amount(), dearest.amount());
+        cells.push([key.cells(screen), figures(tally), vec![bar]].concat());
+    }
+    if !rest.is_empty() {
+        let place = if K::LATEST_LAST { 0 } else { cells.len() };
+        cells.insert(place, summary(more(rest.len()), &rest.iter().map(|row| &row.tally).sum()));
+    }
+    cells.push(summary("Total".to_owned(), &all.totals));
+
+    let columns = [K::COLUMNS, &figure_columns(if K::SIZES_MATTER { 3 } else { 8 })].concat();
+    let mut lines = screen.table(&columns, &cells, screen.columns);
+    lines.push(Line::default());
+    lines.extend(screen.paragraph(&format!("Costs are {}.", words::basis(all.prices)), Tone::Dim));
+    if !all.unpriced_models.is_empty() {
+        let note = format!("Unpriced: {}", words::unpriced(&all.unpriced_models, &all.totals));
+        lines.extend(screen.paragraph(&note, Tone::Warning));
+    }
+    lines
+}
+
+pub fn tools(rows: &[ToolRow<'_>], top: usize, screen: &Screen) -> Vec<Line> {
+    const COLUMNS: [Column; 7] = [
+        ("Tool", Kind::Name, 0),
+        ("Calls", Kind::Number, 1),
+        ("Each", Kind::Number, 3),
+        ("Largest", Kind::Number, 4),
+        ("Tokens", Kind::Number, 0),
+        ("Share", Kind::Number, 2),
+        ("", Kind::Bar, 2),
+    ];
+    let (shown, rest) = rows.split_at(top.min(rows.len()));
+    let all: Tokens = rows.iter().map(|row| row.tokens).sum();
+    let summary = |label: &str, rows: &[ToolRow<'_>]| {
+        let calls = rows.iter().map(|row| row.calls).sum();
+        let tokens: Tokens = rows.iter().map(|row| row.tokens).sum();
+        let largest = rows.iter().map(|row| row.largest).max().unwrap_or_default();
+        vec![
+            Cell::plain(label),
+            Cell::plain(grouped(calls)),
+            Cell::dim(format!("~{}", tokens.scaled(1, calls))),
+            Cell::dim(format!("~{largest}")),
+            Cell::plain(format!("~{tokens}")),
+            Cell::dim(words::percent(tokens.0 as f64 / all.0.max(1) as f64)),
+        ]
+    };
+
+    let mut cells = Vec::new();
+    for row in shown {
+        let bar = Cell::bar(row.tokens.0 as f64, shown[0].tokens.0 as f64);
+        cells.push([summary(row.tool, std::slice::from_ref(row)), vec![bar]].concat());
+    }
+    cells.extend((!rest.is_empty()).then(|| summary(&more(rest.len()), rest)));
+    cells.push(summary("Total", rows));
+
+    let mut lines = screen.table(&COLUMNS, &cells, screen.columns);
+    lines.push(Line::default());
+    let note = "Tokens are estimated from the text of each result that the model received.";
+    lines.extend(screen.paragraph(note, Tone::Dim));
+    lines
+}
+
+pub fn prices(models: &[(&str, Price)], screen: &Screen) -> Vec<Line> {
+    const COLUMNS: [Column; 8] = [
+        ("Model", Kind::Name, 0),
+        ("Input", Kind::Number, 0),
+        ("Output", Kind::Number, 0),
+        ("Write 5m", Kind::Number, 2),
+        ("Write 1h", Kind::Number, 2),
+        ("Read", Kind::Number, 1),
+        ("Fast", Kind::Number, 3),
+        ("Tier", Kind::Text, 4),
+    ];
+    let row = |(model, it): &(&str, Price)| {
+        let rates = [it.input, it.output, it.cache_write_5m, it.cache_write_1h, it.cache_read];
+        let fast = (it.fast != 1.0).then(|| format!("x{}", it.fast));
+        let tier = it.tier.map(|(above, factor)| format!("x{factor} over {above}"));
+        let rates = rates.map(|rate| Cell::plain((rate * 1e6).round() / 1e6));
+        let factors = [fast, tier].map(|text| Cell::dim(text.unwrap_or_default()));
+        [&[Cell::plain(model)], &rates[..], &factors].concat()
+    };
+    let mut lines = screen.table(&COLUMNS, &Vec::from_iter(models.iter().map(row)), screen.columns);
+    lines.push(Line::default());
+    let note = "US dollars per million tokens. Write and Read are of the cache.";
+    lines.extend(screen.paragraph(note, Tone::Dim));
+    lines
+}
+
+fn more(rows: usize) -> String {
+    format!("{} more", grouped(rows as u64))
+}

@@ -1,0 +1,106 @@
+//! The forms of a report that are for other programs.
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use ctxview_meter::text::{is_unsafe, one_line};
+use serde::Serialize;
+use serde_json::Value;
+
+/// The form of a report.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// The form of a report that has rows.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum TableFormat {
+    #[default]
+    Text,
+    #[value(alias = "jsonl")]
+    Json,
+    Csv,
+}
+
+/// JSON lets the eight-bit controls and the direction marks through, and terminals act on them.
+pub fn harmless_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        // A line break can only be between values.
+        if is_unsafe(c) && c != '\n' {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+pub fn json(out: &mut impl Write, report: &impl Serialize) -> Result<()> {
+    Ok(writeln!(out, "{}", harmless_json(&serde_json::to_string_pretty(report)?))?)
+}
+
+pub fn json_lines(out: &mut impl Write, rows: impl Iterator<Item = impl Serialize>) -> Result<()> {
+    for row in rows {
+        writeln!(out, "{}", harmless_json(&serde_json::to_string(&row)?))?;
+    }
+    Ok(())
+}
+
+/// The header comes from the first row, or from `blank` if there is none.
+pub fn csv<R: Serialize>(
+    out: &mut impl Write,
+    blank: Option<R>,
+    rows: impl IntoIterator<Item = R>,
+) -> Result<()> {
+    let (mut writer, mut rows) = (csv::Writer::from_writer(out), rows.into_iter().peekable());
+    if let Some(first) = rows.peek().or(blank.as_ref()) {
+        writer.write_record(fields(first)?.keys()).map_err(cause)?;
+    }
+    for row in rows {
+        writer.write_record(fields(&row)?.values().map(cell)).map_err(cause)?;
+    }
+    Ok(writer.flush()?)
+}
+
+fn fields(row: &impl Serialize) -> Result<serde_json::Map<String, Value>> {
+    match serde_json::to_value(row)? {
+        Value::Object(fields) => Ok(fields),
+        other => anyhow::bail!("{other} is not a row"),
+    }
+}
+
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text.
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => {
+            let text = one_line(text);
+            let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+            if is_formula { format!("'{text}") } else { text }
+        }
+        other => other.to_string(),
+    }
+}
+
+/// The error of the pipe itself, which a CSV error does not give as its source.
+fn cause(error: csv::Error) -> anyhow::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error.into(),
+        other => anyhow::anyhow!("cannot write CSV: {other:?}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_keeps_its_meaning_without_raw_controls() {
+        assert_eq!(harmless_json("[\n\"a\u{9b}é\"]"), "[\n\"a\\u009bé\"]");
+    }
+}

@@ -1,0 +1,71 @@
+//! The order of the modules in `src/`, as docs/architecture.md gives it.
+
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The modules of each row of the manual's table, from the top.
+fn rows() -> Vec<Vec<String>> {
+    let manual = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
+    let cells = manual.lines().filter_map(|line| line.strip_prefix("| `src/")?.split(" |").next());
+    let names = |cell: &str| {
+        let words = cell.split(|c: char| !c.is_alphabetic());
+        words.filter(|word| !["", "src"].contains(word)).map(str::to_owned).collect()
+    };
+    cells.map(names).collect()
+}
+
+/// The first name of each path from the crate's root, in a file `depth` modules below it.
+fn imports(source: &str, depth: usize) -> Vec<String> {
+    let product = source.split("\nmod tests {").next().unwrap();
+    let by_climbing = product.split(&"super::".repeat(depth)).skip(1).collect::<Vec<_>>();
+    let paths = source.split("crate::").skip(1).chain(by_climbing);
+    let first = |path: &str| path.chars().take_while(char::is_ascii_lowercase).collect();
+    let of_path = |path: &str| match path.strip_prefix('{') {
+        Some(list) => {
+            list.split(';').next().unwrap().split(',').map(|it| first(it.trim())).collect()
+        }
+        None => vec![first(path)],
+    };
+    paths.flat_map(of_path).filter(|name: &String| !name.is_empty()).collect()
+}
+
+#[test]
+fn a_module_imports_only_from_the_rows_below_its_own() {
+    let (rows, source) = (rows(), Path::new(ROOT).join("src"));
+    let row_of = |name: &str| rows.iter().position(|row| row.iter().any(|it| it == name));
+    for entry in WalkDir::new(&source).into_iter().map(Result::unwrap) {
+        let path = entry.path().strip_prefix(&source).unwrap();
+        let is_entry = ["lib.rs", "main.rs"].map(Path::new).contains(&path);
+        if is_entry || path.extension().is_none_or(|ending| ending != "rs") {
+            continue;
+        }
+        let module = path.iter().next().unwrap().to_str().unwrap();
+        let own = row_of(module).unwrap_or_else(|| panic!("the manual has no row for {module}"));
+        let depth = entry.depth() - usize::from(path.ends_with("mod.rs"));
+        for other in imports(&fs::read_to_string(entry.path()).unwrap(), depth) {
+            let is_allowed = other == module || row_of(&other).is_none_or(|row| row > own);
+            assert!(is_allowed, "{} imports {other}", path.display());
+        }
+    }
+}
+
+#[test]
+fn an_import_is_seen_in_each_of_its_spellings() {
+    let source = "use crate::{gauge, row::band};\nuse super::super::hooks;\ncrate::term::wrap();";
+    assert_eq!(imports(source, 2), ["gauge", "row", "term", "hooks"]);
+}
+
+#[test]
+fn the_meter_reaches_no_file_clock_or_environment() {
+    let files = WalkDir::new(Path::new(ROOT).join("crates/meter/src")).into_iter().flatten();
+    for file in files.filter(|entry| entry.file_type().is_file()) {
+        let source = fs::read_to_string(file.path()).unwrap();
+        for word in ["fs::", "env::", "process::", "SystemTime", "Instant", "::now("] {
+            assert!(!source.contains(word), "{} has {word}", file.path().display());
+        }
+    }
+}
