@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use ctxview_meter::options::Options;
 use ctxview_meter::text::{Line, Tone};
 
+use super::which::Which;
 use crate::context::view::details::{self, Turns};
 use crate::context::view::{Canvas, Report, json, screen, summary, web};
 use crate::host::{paths, settings};
@@ -33,9 +34,8 @@ pub struct Args {
     #[arg(value_enum, ignore_case = true)]
     pub view: Option<View>,
 
-    /// The transcript to read [default: the session that this runs in, else this folder's newest]
-    #[arg(long, value_name = "FILE")]
-    pub transcript: Option<PathBuf>,
+    #[command(flatten)]
+    pub which: Which,
 
     /// Write to this file, which only you can read
     #[arg(long, value_name = "FILE")]
@@ -68,7 +68,7 @@ pub enum View {
 const TURNS_FOR_THE_MOD: usize = 5_000;
 
 pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
-    let transcript = paths::chosen_transcript(env, args.transcript.as_deref())?;
+    let transcript = args.which.resolve(env)?;
     if let Some(out) = &args.out {
         check_out(out, &transcript)?;
     }

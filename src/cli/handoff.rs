@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -11,6 +11,7 @@ use ctxview_meter::text::one_line;
 use ctxview_transcript::conversation::Conversation;
 use serde_json::json;
 
+use super::which::Which;
 use crate::handoff::{self, Facts, Note, Notes};
 use crate::host::paths;
 use crate::platform::git::Worktree;
@@ -28,9 +29,8 @@ Examples:
   ctxview handoff > note.md
   echo 'The parser is done. Next: its error messages.' | ctxview handoff --save")]
 pub struct Args {
-    /// A session's .jsonl file [default: this session, else the folder's newest]
-    #[arg(long, value_name = "FILE")]
-    pub transcript: Option<PathBuf>,
+    #[command(flatten)]
+    pub which: Which,
     /// Keep the note for the next session in this folder, with the text on standard input added
     #[arg(long)]
     pub save: bool,
@@ -48,7 +48,7 @@ pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
         writeln!(out, "{}", handoff::request(env))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let transcript = paths::chosen_transcript(env, args.transcript.as_deref())?;
+    let transcript = args.which.resolve(env)?;
     let conversation = File::open(&transcript)
         .and_then(|file| Conversation::read(file, Tokenizer::default()))
         .with_context(|| format!("cannot read {}", transcript.display()))?;
@@ -61,7 +61,7 @@ pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
         "{} has no conversation to hand over; name another with --transcript",
         transcript.display()
     );
-    if args.transcript.is_none() {
+    if !args.which.is_named() {
         facts.branch =
             Worktree::around(&env.cwd).and_then(|worktree| worktree.branch()).or(facts.branch);
     }

@@ -19,6 +19,7 @@ mod stats;
 mod statusline;
 mod uninstall;
 mod visibility;
+mod which;
 
 use std::ffi::OsStr;
 use std::io;

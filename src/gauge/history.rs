@@ -24,8 +24,8 @@ impl Gauge<'_> {
         {
             history.first = Some(Opening { model: Some(first.model.unwrap_or_default()), ..first });
         }
-        // A report on a transcript with no reply has no figure, and a subagent opens like no other session.
-        let may_inherit = self.supposed.is_none() && self.session.agent.is_none();
+        // A subagent opens like no other session.
+        let may_inherit = self.is_inside && self.session.agent.is_none();
         match (&history.first, &history.inherited) {
             (Some(first), _) if may_grow(first) => {
                 self.survey();

@@ -7,7 +7,7 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use ctxview_meter::client::{Settings, Variables, Version};
+use ctxview_meter::client::{Settings, Version};
 use ctxview_meter::gauge::{self, Hint, Memory, Scene, Sighting, Snapshot, Word};
 use ctxview_transcript::tail::{Tail, Thread};
 pub use transcript::wait_for_calls;
@@ -48,8 +48,8 @@ pub struct Gauge<'a> {
     transcript: Option<Transcript<'a>>,
     pub memory: Memory,
     record: Option<Locked<Memory>>,
-    /// For a process outside the session: what its environment is taken to be.
-    supposed: Option<Variables>,
+    /// Whether this process is a child of the session's client, and so shares its environment.
+    is_inside: bool,
 }
 
 impl<'a> Gauge<'a> {
@@ -68,7 +68,7 @@ impl<'a> Gauge<'a> {
         }
         let memory = record.as_deref_mut().map(std::mem::take).unwrap_or_default();
         let memory = memory.entered(env.client_pid(), Version::of_parent(env));
-        Self { record, ..Self::new(env, settings, session, memory) }
+        Self { record, is_inside: true, ..Self::new(env, settings, session, memory) }
     }
 
     fn new(env: &'a Env, settings: &'a Settings, session: Session<'a>, mut memory: Memory) -> Self {
@@ -78,7 +78,7 @@ impl<'a> Gauge<'a> {
             known.unwrap_or_else(|| (stamp, settings::global(&path)))
         });
         let transcript = session.transcript.and_then(|path| Transcript::at(path, session.thread()));
-        Self { env, settings, session, transcript, memory, record: None, supposed: None }
+        Self { env, settings, session, transcript, memory, record: None, is_inside: false }
     }
 
     /// Whether the next run will know what this one learns.
@@ -98,9 +98,9 @@ impl<'a> Gauge<'a> {
         let lesson = self.lesson();
         let (had_bounds, had_limit) = (self.memory.client.learned.bounds, self.memory.limit);
         let scene = Scene {
-            env: self.supposed.as_ref().unwrap_or(self.env),
+            env: self.env,
             settings: self.settings,
-            is_inside: self.supposed.is_none(),
+            is_inside: self.is_inside,
             word,
             tail: &tail,
             stamp,
@@ -141,7 +141,7 @@ impl<'a> Gauge<'a> {
     fn readable<T>(&self, read: impl FnOnce(&Transcript<'a>) -> std::io::Result<T>) -> Option<T> {
         let transcript = self.transcript?;
         let note = |error: &std::io::Error| {
-            if self.supposed.is_none() {
+            if self.is_inside {
                 log::record(
                     self.env,
                     format!("cannot read {}: {error}", transcript.path.display()),
@@ -157,10 +157,10 @@ impl<'a> Gauge<'a> {
 /// With no transcript it is that of a session about to start in `project`, on `model` if one is given.
 pub fn peek(env: &Env, transcript: Option<&Path>, project: &Path, model: Option<&str>) -> Snapshot {
     let settings = settings::load(env, project);
+    let env = &env.overlaid(settings.variables());
     let id = transcript.and_then(|path| path.file_stem()?.to_str());
     let session = Session { project, id, transcript, agent: None };
     let memory = session.record(env).and_then(|record| state::peek(&record)).unwrap_or_default();
-    let supposed = Some(env.overlaid(settings.variables()));
-    let mut gauge = Gauge { supposed, ..Gauge::new(env, &settings, session, memory) };
+    let mut gauge = Gauge::new(env, &settings, session, memory);
     gauge.take(Word::Hint(Hint { model, ..Hint::default() })).0
 }

@@ -14,7 +14,7 @@ fn advice(hook: &Hook) -> Option<String> {
     let (session, tool) = (payload.session_id.as_deref()?, payload.tool_name.as_deref()?);
     let agent = &Agent::of(payload.agent_id.as_deref());
     // `doc` works with savers off, so this does too.
-    if tool == "Bash" && payload.tool_input?.get().contains("ctxview") {
+    if tool == "Bash" {
         let (command, call) = (ToolInput::of(payload)?.command, payload.tool_use_id.as_deref());
         hook.logged("note who calls doc", doc::caller::claim(&command, session, agent, call, env));
     }

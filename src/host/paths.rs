@@ -1,6 +1,7 @@
 //! Where Claude Code keeps its settings and transcripts.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -83,28 +84,47 @@ pub fn transcript_of(env: &Env, session: &str, project: &Path) -> Option<PathBuf
 
 /// The sessions in a folder of transcripts, the last changed first.
 pub fn newest_transcripts(folder: &Path) -> Vec<PathBuf> {
-    let is_session = |path: &PathBuf| {
-        path.extension().is_some_and(|ending| ending == "jsonl")
-            && path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with("agent-"))
-    };
-    let changed = |path: &PathBuf| {
-        path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
-    };
-    let mut sessions: Vec<_> = files::children(folder).filter(is_session).collect();
-    sessions.sort_by_cached_key(|path| std::cmp::Reverse(changed(path)));
+    let mut sessions: Vec<_> = files::children(folder).filter(|path| is_session(path)).collect();
+    sessions.sort_by_cached_key(|path| Reverse(changed(path)));
     sessions
 }
 
-/// What a command is about: the file that it was given, else the session that it runs in, else the
-/// newest session of the current folder or of the nearest one above it that has any.
-pub fn chosen_transcript(env: &Env, given: Option<&Path>) -> anyhow::Result<PathBuf> {
-    if let Some(path) = given {
-        let file = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-        if !file.is_file() {
-            bail!("{} is not a file; --transcript takes a session's .jsonl file", path.display());
+fn is_session(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "jsonl")
+        && !session_of(path).starts_with("agent-")
+}
+
+fn changed(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// The one session, of any project, whose id starts like this.
+pub fn transcript_starting(env: &Env, start: &str) -> anyhow::Result<PathBuf> {
+    let start = start.trim().to_ascii_lowercase();
+    let mut found: Vec<_> = files::children(&projects(env))
+        .flat_map(|folder| files::children(&folder))
+        .filter(|path| is_session(path) && session_of(path).to_lowercase().starts_with(&start))
+        .collect();
+    // A session that has moved may have left an older copy of itself behind.
+    found.sort_by_cached_key(|path| (session_of(path).into_owned(), Reverse(changed(path))));
+    found.dedup_by(|one, other| session_of(one) == session_of(other));
+    match &found[..] {
+        [only] => Ok(only.clone()),
+        [] => {
+            bail!("no session's id starts with {start:?}; `ctxview stats --by session` lists them")
         }
-        return Ok(path.to_owned());
+        [one, other, ..] => bail!(
+            "{} sessions' ids start with {start:?}, such as {} and {}; give more of the id",
+            found.len(),
+            session_of(one),
+            session_of(other)
+        ),
     }
+}
+
+/// The session that a command runs in, else the newest of the current folder or of the nearest one
+/// above it that has any.
+pub fn current_transcript(env: &Env) -> anyhow::Result<PathBuf> {
     if let Some(session) = env.session_id() {
         return transcript_of(env, session, &project(env)).context("this session has no transcript yet; send a prompt first, or name a file with --transcript");
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use ctxview_meter::client::{Global, Layer, Settings};
 use ctxview_meter::prices::Prices;
+use encoding_rs::Encoding;
 
 use super::paths;
 use crate::platform::{Env, files};
@@ -42,8 +43,9 @@ pub fn global(path: &Path) -> Global {
         files::has_any(&mut file, &["\"autoCompactEnabled\"", "\"theme\""]).ok()?.then_some(())?;
         file.rewind().ok()?;
         let mut source = BufReader::new(file);
-        source.skip_until(b'{').ok()?;
-        serde_json::from_reader(io::Read::chain(&b"{"[..], source)).ok()
+        let mark = Encoding::for_bom(source.fill_buf().ok()?);
+        source.consume(mark.map_or(0, |(_, length)| length));
+        serde_json::from_reader(source).ok()
     };
     parse().unwrap_or_default()
 }

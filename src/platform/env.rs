@@ -49,6 +49,11 @@ impl Env {
         Self { variables, others, cwd, home, now: SystemTime::now() }
     }
 
+    /// The same, with more variables that win over those already set.
+    pub fn overlaid(&self, more: Variables) -> Self {
+        Self { variables: self.variables.overlaid(more), ..self.clone() }
+    }
+
     /// A variable that is set and not empty.
     pub fn var_os(&self, name: &str) -> Option<&OsStr> {
         let other = || Some(&*self.others.iter().find(|(key, _)| key == name)?.1);

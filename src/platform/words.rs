@@ -108,19 +108,21 @@ pub fn is_ctxview(program: &str) -> bool {
     name_of(program).to_lowercase().starts_with("ctxview")
 }
 
-/// The word after `ctxview <subcommand>` anywhere in `line`, which is empty at the command's end.
+/// The word after `ctxview <subcommand>` anywhere in `line`, which is empty at the line's end.
 /// This also finds a call that the user has built into a longer command, or into a quoted one.
 pub fn mention(line: &str, subcommand: &str) -> Option<String> {
-    scan(line).iter().find_map(|Words { all, .. }| {
-        let written = |word: &Word| &line[word.at.clone()];
-        // In a Windows path, a backslash is no escape.
-        let names_it = |word: &Word| is_ctxview(&word.text) || is_ctxview(written(word));
-        let found = all.windows(2).position(|it| names_it(&it[0]) && it[1].text == subcommand);
-        let mut quoted = all.iter().filter(|word| word.text != written(word));
-        found
-            .map(|at| all.get(at + 2).map(|word| word.text.clone()).unwrap_or_default())
-            .or_else(|| quoted.find_map(|word| mention(&word.text, subcommand)))
-    })
+    let words = at_any_depth(line);
+    let at = words.windows(2).position(|pair| is_ctxview(&pair[0]) && pair[1] == subcommand)?;
+    Some(words.get(at + 2).cloned().unwrap_or_default())
+}
+
+/// Every word, with a quoted one taken for a line of its own. A backslash stays, for Windows paths.
+fn at_any_depth(line: &str) -> Vec<String> {
+    let opened = |Word { text, at, .. }: Word| match &line[at] {
+        written if !written.contains(['\'', '"']) || written == text => vec![written.trim().into()],
+        _ => Some(at_any_depth(&text)).filter(|inner| !inner.is_empty()).unwrap_or(vec![text]),
+    };
+    scan(line).into_iter().flat_map(|words| words.all).flat_map(opened).collect()
 }
 
 #[cfg(test)]
@@ -155,7 +157,13 @@ mod tests {
 
     #[test]
     fn ctxview_is_found_inside_quotes_and_behind_a_windows_path() {
-        for line in [r#"sh -c "echo $(ctxview hook stop)""#, r"C:\bin\ctxview.exe hook stop"] {
+        for line in [
+            r#"sh -c "echo $(ctxview hook stop)""#,
+            r"C:\bin\ctxview.exe hook stop",
+            "$(which ctxview) hook stop\r\n",
+            r#""$(command -v ctxview)" hook stop"#,
+            r#""/it's/ctxview" hook stop"#,
+        ] {
             assert_eq!(mention(line, "hook").as_deref(), Some("stop"), "{line}");
         }
     }

@@ -34,7 +34,7 @@ fn append(env: &Env, problem: &str) -> io::Result<()> {
         std::fs::rename(&current, old)?;
     }
     let problem: String =
-        problem.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_ENTRY).collect();
+        ctxview_meter::text::one_line(problem).chars().take(LONGEST_ENTRY).collect();
     let time = jiff::Timestamp::try_from(env.now).unwrap_or_default();
     let open = || files::private_file().append(true).create(true).open(&current);
     in_folder(StateDir::of(env).root(), open)?

@@ -283,3 +283,28 @@ fn the_page_goes_to_the_browser_unless_asked_not_to() {
         std::thread::yield_now();
     }
 }
+
+#[test]
+fn a_session_is_named_by_any_start_of_its_id_that_is_its_own() {
+    let machine = Machine::new();
+    let elsewhere = machine.home.join(".claude/projects/-other/abc-two.jsonl");
+    append(&machine.transcript("abc-one"), &[reply("one", 10_000, 0)]);
+    append(&elsewhere, &[reply("two", 20_000, 0)]);
+    let report = machine.run(&["context", "--session", "ABC-T", "--format", "json"], "");
+    assert!(report.starts_with(r#"{"held":20000,"#), "{report}");
+    assert!(machine.refusal(&["context", "--session", "abc"]).contains("abc-one and abc-two"));
+    assert!(machine.refusal(&["context", "--session", "x"]).contains("no session's id"));
+}
+
+#[test]
+fn a_state_folder_that_the_settings_name_is_found_from_outside_the_session() {
+    let machine = Machine::new();
+    machine.record(&[reply("one", 90_000, 0)]);
+    machine.row(&machine.status_at(90_000, 150_000));
+    write(
+        &machine.user_settings(),
+        json!({"env": {"CTXVIEW_STATE_DIR": machine.state}}).to_string(),
+    );
+    let summary = machine.with("CTXVIEW_STATE_DIR", "").run(&["context"], "");
+    assert!(summary.contains("~27k until auto-compact"), "{summary}");
+}

@@ -100,7 +100,7 @@ impl<'a> Machine<'a> {
             nearer.into_iter().filter(|path| path.exists() && !files::same_file(path, &user.path));
         let mut files: Vec<File> = nearer.map(File::read).collect();
         files.push(user);
-        let transcript = paths::chosen_transcript(env, None).ok();
+        let transcript = paths::current_transcript(env).ok();
         Ok(Self {
             env,
             places,

@@ -34,6 +34,8 @@ pub struct Snapshot {
 pub fn step(memory: Memory, scene: &Scene) -> (Snapshot, Memory) {
     let global = memory.global();
     let Memory { mut client, mut history, mut pace, limit: last, .. } = memory;
+    // A report on a transcript with no reply has no figure.
+    history.inherited.take_if(|_| !scene.is_inside);
     let recorded = || Version::parse(scene.tail.newest_reply()?.client_version.as_deref()?);
     client.version = match scene.word {
         Word::Sighting(sighting) => sighting.version.or(client.version),

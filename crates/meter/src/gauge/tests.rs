@@ -25,9 +25,11 @@ enum Event {
     Sight(Sighting<'static>),
     Hook(Hint<'static>),
     Report,
+    /// The project's last session opened with this much.
+    Inherit(u64),
 }
 
-use Event::{Answer, Compact, Hook, Report, Resume, Sight, Switch, Unreported};
+use Event::{Answer, Compact, Hook, Inherit, Report, Resume, Sight, Switch, Unreported};
 
 const PROMPT: Event = Hook(Hint { model: None, window: None, calls: &[] });
 
@@ -82,6 +84,10 @@ fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
             }
             Switch(name) => tail.switched_to = Some((*name).to_owned()),
             Event::Settings(user) => settings = Settings::of([json!({}), json!({}), user.clone()]),
+            Inherit(held) => {
+                let opening = Some(Opening { model: None, held: Tokens(*held), typed: 0 });
+                memory.history.inherited = Some(Inherited { opening });
+            }
             Resume => memory = memory.entered(Some(2), None),
             Sight(sighting) => word = Some(Word::Sighting(sighting)),
             Hook(hint) => word = Some(Word::Hint(*hint)),
@@ -136,6 +142,8 @@ fn which_content() {
     let [exact, about] = [|it| Content::exact(it, Tokens::ZERO), Content::estimate];
     let cases = [
         (vec![PROMPT], Content::Awaited),
+        (vec![Inherit(50_000), PROMPT], about(Tokens(50_000))),
+        (vec![Inherit(50_000), PROMPT, Report], Content::Awaited),
         (vec![word(Reported::Unbilled)], Content::Unreported),
         (vec![Unreported, PROMPT], Content::Unreported),
         (vec![by_engine.clone(), PROMPT], about(Tokens(17_000))),
