@@ -9,6 +9,7 @@ import type {
   ProcessRunInit,
   ProcessRunResult,
   PromptSubmitArgs,
+  PromptSubmitResult,
   SessionUsage,
   SessionUsageArgs,
   Timer,
@@ -48,7 +49,9 @@ export type Host = {
   openPane: (pane: PaneOpenArgs) => Promise<{ isPlaced: boolean }>
   after: (ms: number, work: () => void) => Timer
   every: (ms: number, work: () => void) => Timer
-  submitPrompt: (prompt: PromptSubmitArgs) => Promise<unknown>
+  submitPrompt: (prompt: PromptSubmitArgs) => Promise<PromptSubmitResult>
+  /** Runs one of the client's slash commands. It is refused while another is being answered. */
+  runCommand: (command: string) => Promise<unknown>
 }
 
 /** What follows `/ctxview`, and perhaps a slash command of its own. */

@@ -6,6 +6,7 @@ import { agentMeter, drawAgentRow } from './agents.ts'
 import { check, drawBand, noteReply, noteRequest, noteSessionEnd, update } from './band.ts'
 import { answer, commands } from './commands.ts'
 import { registerContext } from './context.ts'
+import { noteTurnEnd, noteTurnStart } from './handoff.ts'
 import type { Host } from './host.ts'
 import { registerOutput } from './output.ts'
 
@@ -49,6 +50,16 @@ export const register: Register = (on, given) => {
     if (result.usage !== null) noteReply(result.usage)
     updateNow()
     return result
+  })
+
+  on('turn.start', (_$, e, next) => {
+    noteTurnStart(e)
+    return next(e)
+  })
+
+  on('turn.complete', (_$, e, next) => {
+    noteTurnEnd(e)
+    return next(e)
   })
 
   on('session.compact', async (_$, e, next) => {
@@ -150,5 +161,6 @@ function hostOf($: EngineInterface): Host {
     after: (ms, work) => $.clock.after(ms, work),
     every: (ms, work) => $.clock.every(ms, work),
     submitPrompt: prompt => $.prompt.submit(prompt),
+    runCommand: command => $.command.run({ command }),
   }
 }

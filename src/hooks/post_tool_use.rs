@@ -11,6 +11,7 @@ use super::{Hook, Reply};
 use crate::gauge::{self, Gauge, Session};
 use crate::host::paths;
 use crate::host::results::{self, Call};
+use crate::platform::shell;
 use crate::savers::{self, ToolInput};
 
 pub fn answer(hook: &Hook) -> Reply {
@@ -83,7 +84,9 @@ fn judge(
     };
     let is_empty = last_id(&tail) == 0;
     let can_wait = may_wait && !(is_empty && gauge.memory.is_unrecorded);
-    let (means, memory) = (Means { can_wait, remembers: gauge.remembers() }, &mut gauge.memory);
+    let program = policy.warnings.is_some().then(|| shell::own_command(hook.env));
+    let means = Means { can_wait, remembers: gauge.remembers(), program: program.as_deref() };
+    let memory = &mut gauge.memory;
     memory.is_unrecorded |= is_empty && !may_wait;
     let verdict =
         lines::results::judge(policy, &snapshot.reading, &results, means, &mut memory.schedule);

@@ -15,12 +15,13 @@ The row is for you alone. These features also speak to Claude, for a few tokens 
 Enter keeps the answer in capitals, and `ctxview config` or /config can change it later.";
 
 /// Each option, its question, and the value that a yes gives it.
-const FEATURES: [(&str, &str, &str); 5] = [
+const FEATURES: [(&str, &str, &str); 6] = [
     ("awareness", "Tell Claude how full its context is?", "on"),
     ("warnings", "Warn Claude as auto-compact nears, so that it finishes its step?", "on"),
     ("nudge", "Have Claude offer a fresh session once this one is costly?", "on"),
     ("savers", "Point Claude at cheaper ways to read and search?", "advise"),
     ("repoMap", "Give Claude a map of the repository at session start?", "on"),
+    ("carryOver", "Give Claude your own words again after each compaction?", "on"),
 ];
 
 /// The options whose answer differs from how they stand.

@@ -192,7 +192,9 @@ fn warnings_scale_with_the_threshold_and_stand_in_for_the_line() {
         "ctxview: warning: your context holds 84k/1m tokens (8%); 16k until auto-compact. "
     ));
     assert_eq!(warning.lines().count(), 1);
-    assert!(machine.step("c", 94_000).starts_with("ctxview: critical: "));
+    let critical = machine.step("c", 94_000);
+    assert!(critical.starts_with("ctxview: critical: "));
+    assert!(critical.contains("ctxview handoff --save` saves it") && !warning.contains("handoff"));
 }
 
 #[test]

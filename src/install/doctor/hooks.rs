@@ -48,11 +48,12 @@ pub fn check(machine: &Machine) -> Vec<Finding> {
 }
 
 /// Each feature, whether it is on, and the hooks of which it needs one.
-fn needs(options: &Options) -> [(&'static str, bool, &'static [&'static str]); 5] {
+fn needs(options: &Options) -> [(&'static str, bool, &'static [&'static str]); 6] {
     [
         ("awareness", options.awareness, &["post-tool-use", "prompt-submit"]),
         ("warnings", options.warnings, &["post-tool-use"]),
         ("nudge", options.nudge, &["prompt-submit"]),
+        ("carryOver", options.carry_over, &["session-start"]),
         ("savers", options.savers != Savers::Off, &["pre-tool-use"]),
         ("repoMap", options.repo_map, &["session-start"]),
     ]

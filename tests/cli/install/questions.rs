@@ -8,13 +8,16 @@ use crate::support::on_a_terminal;
 #[test]
 fn answers_are_stored_kept_by_enter_and_taken_out_by_uninstall() {
     let machine = with_settings(SETTINGS);
-    let (succeeded, printed) = on_a_terminal(&machine, &["setup"], "y\n\nmaybe\nno\nYES\nn\n");
+    let (succeeded, printed) = on_a_terminal(&machine, &["setup"], "y\n\nmaybe\nno\nYES\nn\ny\n");
     assert!(succeeded && printed.contains("Answer y or n"), "{printed}");
-    assert_eq!(options(&machine), json!({"awareness": true, "savers": "advise"}));
+    assert_eq!(
+        options(&machine),
+        json!({"awareness": true, "savers": "advise", "carryOver": true})
+    );
 
-    let (_, printed) = on_a_terminal(&machine, &["setup"], "\n\n\n\n\n");
+    let (_, printed) = on_a_terminal(&machine, &["setup"], "\n\n\n\n\n\n");
     assert!(
-        printed.matches("[Y/n]").count() == 2 && printed.contains("Nothing changed"),
+        printed.matches("[Y/n]").count() == 3 && printed.contains("Nothing changed"),
         "{printed}"
     );
     machine.run(&["uninstall"], "");

@@ -16,9 +16,11 @@ pub enum Verdict {
 
 /// What a caller of [`judge`] is able to do.
 #[derive(Debug, Clone, Copy)]
-pub struct Means {
+pub struct Means<'a> {
     pub can_wait: bool,
     pub remembers: bool,
+    /// How Claude calls the binary, if there is one.
+    pub program: Option<&'a str>,
 }
 
 /// `None` if the options let no tool result of this agent bring anything.
@@ -55,7 +57,7 @@ pub fn judge(
         Some(_) if !means.remembers && results.have_landed() && !is_picked => Verdict::Silence,
         Some((line, fill)) => {
             schedule.spoke(line, &fill, results);
-            Verdict::Line(words::of(line, &fill))
+            Verdict::Line(words::of(line, &fill, means.program))
         }
     }
 }

@@ -12,7 +12,8 @@ use ctxview_core::{Figure, Fill, Mode};
 use crate::options::NudgeOn;
 use crate::row;
 
-pub fn of(line: Line, fill: &Fill) -> String {
+/// `program` is how Claude calls the binary, if there is one.
+pub fn of(line: Line, fill: &Fill, program: Option<&str>) -> String {
     match line {
         Line::Awareness => awareness(fill),
         Line::Warning(Severity::Warning) => format!(
@@ -20,10 +21,17 @@ pub fn of(line: Line, fill: &Fill) -> String {
             figures(fill)
         ),
         Line::Warning(Severity::Critical) => format!(
-            "ctxview: critical: {}. At this point the user would like the state of the work saved, and to be told that the context is nearly full.",
-            figures(fill)
+            "ctxview: critical: {}. At this point the user would like the state of the work saved, and to be told that the context is nearly full.{}",
+            figures(fill),
+            program.map(how_to_save).unwrap_or_default()
         ),
     }
+}
+
+fn how_to_save(program: &str) -> String {
+    format!(
+        " `{program} handoff --save` saves it: it takes, on standard input, up to 300 words on where the work stands and what comes next, and they come back after a compaction or /clear."
+    )
 }
 
 pub fn awareness(fill: &Fill) -> String {

@@ -70,6 +70,8 @@ options! {
         "The tokens from one rung to the next; 0 leaves only the first";
     "nudgeOn" nudge_on: NudgeOn = "live", "What the nudge goes by",
         "What is held now, the session's highest figure, or what is held with the subagents' contexts";
+    "carryOver" carry_over: bool = "off", "Carry your words over a compaction",
+        "After each compaction, give Claude your own words again, with the plan, the to-do items and the files changed";
     "savers" savers: Savers = "off", "Keep the window small",
         "advise points Claude at cheaper calls; shorten also digests long command output";
     "repoMap" repo_map: bool = "off", "Repository map at session start",
