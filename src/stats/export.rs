@@ -40,7 +40,7 @@ impl<'a> RequestRow<'a> {
         let (session, tally) =
             (&history.sessions[history.session_of(request)], history.tally(request));
         let (context, charges) = (request.context(), tally.charges);
-        let advisor = request.passes.iter().find(|pass| pass.model != context.model);
+        let advisor = request.passes.iter().find(|pass| !pass.own && pass.model != context.model);
         Self {
             id: &request.id,
             time: request.time.map(|time| format!("{time:.3}")),

@@ -60,6 +60,8 @@ impl Ledger {
         let Self { origins, mut requests, mut compactions } = self;
         let origin = |thread: u32| &origins[thread as usize];
 
+        requests.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+        requests.chunk_by_mut(|a, b| a.id == b.id).for_each(tell_apart);
         requests.sort_unstable_by(|a, b| {
             a.id.cmp(&b.id).then_with(|| origin(a.thread).cmp(origin(b.thread)))
         });
@@ -82,6 +84,21 @@ impl Ledger {
         let thread = |it: &Origin| (sessions.partition_point(|s| s.id < it.session), it.role);
         let threads = origins.iter().map(thread).collect();
         Settled { sessions, threads, requests, compactions }
+    }
+}
+
+/// Some relays give every reply one id. Copies of one reply agree on its time or on its size, so
+/// where these do not, each takes its time into its id.
+fn tell_apart(namesakes: &mut [Request]) {
+    let opening = |request: &Request| request.passes[0].charges.sent();
+    let first = &namesakes[0];
+    let sizes_differ = namesakes.iter().any(|it| opening(it) != opening(first));
+    let times_differ = namesakes.iter().any(|it| it.time != first.time);
+    if sizes_differ && (times_differ || first.time.is_none()) {
+        for request in namesakes {
+            let mark = request.time.map_or(opening(request).0 as i64, Timestamp::as_millisecond);
+            request.id = format!("{}@{mark}", request.id).into();
+        }
     }
 }
 
@@ -136,7 +153,8 @@ mod tests {
         }
 
         #[test]
-        fn each_id_is_one_request_with_the_most_of_each_count(files in files()) {
+        fn each_id_is_one_request_with_the_most_of_each_count(mut files in files()) {
+            files.iter_mut().flat_map(|(_, lines)| lines).for_each(|line| line.1 = line.0);
             let mut expected = BTreeMap::<String, (u64, u64)>::new();
             for (id, _, input, output) in files.iter().flat_map(|(_, lines)| lines) {
                 let most = expected.entry(id.to_string()).or_default();

@@ -4,6 +4,7 @@ pub mod billing;
 pub mod calls;
 pub mod conversation;
 pub mod lines;
+mod response;
 pub mod tail;
 pub mod usage;
 

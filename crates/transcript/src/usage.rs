@@ -24,7 +24,7 @@ pub struct Usage {
     /// With passes, the counts above are sums and say nothing about the context.
     #[serde(rename = "iterations", deserialize_with = "or_default")]
     pub passes: Vec<Usage>,
-    /// Of a pass: `message` for the conversation's own model.
+    /// Of a pass: `message` for the conversation's own model, `fallback_message` for one that took over.
     #[serde(rename = "type")]
     pub kind: Option<String>,
     /// Of a pass that ran on another model.
@@ -48,8 +48,28 @@ pub struct ServerToolUse {
 impl Usage {
     /// The pass that describes the context: the conversation's last, or the only one.
     pub fn context(&self) -> &Self {
-        let own = self.passes.iter().rfind(|pass| pass.kind.as_deref() == Some("message"));
+        let own = self.passes.iter().rfind(|pass| pass.is_own());
         own.filter(|pass| !pass.sent().is_zero()).unwrap_or(self)
+    }
+
+    /// Of a pass: whether it continues the conversation, as an advisor's does not.
+    pub(crate) fn is_own(&self) -> bool {
+        self.kind.as_deref() == Some("message") || self.is_fallback()
+    }
+
+    fn is_fallback(&self) -> bool {
+        self.kind.as_deref() == Some("fallback_message")
+    }
+
+    /// Whether a pass gave way to another model before any output. The API does not bill that.
+    pub(crate) fn was_declined(&self, pass: usize) -> bool {
+        self.passes[pass].output.is_zero()
+            && self.passes.get(pass + 1).is_some_and(Self::is_fallback)
+    }
+
+    /// What the first pass was sent, which every line of a response agrees on.
+    pub(crate) fn opening(&self) -> Tokens {
+        self.passes.first().filter(|pass| !pass.sent().is_zero()).unwrap_or(self).sent()
     }
 
     /// Input, cache writes and cache reads together.

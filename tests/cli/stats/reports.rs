@@ -304,3 +304,37 @@ fn no_view_is_wider_than_the_terminal_and_ascii_stays_ascii() {
         }
     }
 }
+
+#[test]
+fn a_pass_that_was_declined_is_neither_billed_nor_held() {
+    let machine = Machine::new();
+    let pass = |kind: &str, model: &str, input: u64, output: u64| json!({"type": kind, "model": model, "input_tokens": input, "output_tokens": output});
+    let passes = [
+        pass("message", "claude-fable-5", 90_000, 0),
+        pass("fallback_message", "claude-opus-4-8", 70_000, 200),
+    ];
+    let early = with_model(request("a", "s", "/w", "03-01T10:00", 90_000), "claude-opus-4-8");
+    let usage = json!({"input_tokens": 70_000, "cache_read_input_tokens": 0, "iterations": passes});
+    let late = merged(early.clone(), json!({"message": {"usage": usage}}));
+    append(&machine.transcript("s"), &[late]);
+    assert_eq!(report(&machine, &["context"])["held"], 70_000);
+    append(&machine.transcript("s"), &[early]);
+    assert_eq!(by(&machine, "model", "model"), json!([["claude-opus-4-8", 1, 0.355]]));
+    assert_eq!(report(&machine, &["stats"])["totals"]["peak"], 70_000);
+}
+
+#[test]
+fn replies_that_a_relay_gave_one_id_are_each_billed_once() {
+    let machine = Machine::new();
+    let turn = |session: &str, time: &str, held: u64| {
+        let line = request("relay", session, "/w", time, held);
+        [prompt("next"), line.clone(), line]
+    };
+    let long = [turn("long", "03-01T10:00", 20_000), turn("long", "03-01T10:01", 30_000)].concat();
+    append(&machine.transcript("short"), &turn("short", "03-02T10:00", 20_000));
+    append(&machine.transcript("copies/long"), &long);
+    append(&machine.transcript("long"), &long);
+    assert_eq!(by(&machine, "session", "session"), json!([["long", 2, 0.05], ["short", 1, 0.024]]));
+    let turns = report(&machine, &["context", "--session", "long"])["turns"].take();
+    assert_eq!([&turns[0]["total"], &turns[2]["total"]], [20_000, 30_000]);
+}

@@ -3,6 +3,8 @@
 //! One reply is written as several lines, and other transcripts repeat it. [`Request::absorb`]
 //! joins such copies, and gives the same result in whatever order it meets them.
 
+mod names;
+mod passes;
 mod record;
 mod scan;
 mod skim;
@@ -21,7 +23,8 @@ pub use scan::scan;
 #[derive(Debug, Default)]
 pub struct Bill {
     pub threads: Vec<Thread>,
-    /// In the order of the file. A reply whose lines are far apart is here more than once.
+    /// In the order of the file. A reply whose lines are far apart is here more than once, and
+    /// behind some relays different replies have one id.
     pub requests: Vec<Request>,
     pub compactions: Vec<Compaction>,
     /// The first time in the file.

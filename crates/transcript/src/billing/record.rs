@@ -21,6 +21,8 @@ pub struct Record<'a> {
     /// Written by the client in the user's name.
     pub is_injected: bool,
     pub message_id: Raw<'a>,
+    /// Its place among the lines of its response.
+    pub block_index: Raw<'a>,
     pub model: Raw<'a>,
     pub usage: Raw<'a>,
     pub content: Content<'a>,
@@ -69,6 +71,7 @@ impl<'a> Record<'a> {
             b"sessionId" => self.session = value,
             b"requestSessionId" => self.request_session = value,
             b"requestId" => self.request_id = value,
+            b"apiBlockIndex" => self.block_index = value,
             b"agentId" => self.agent = value,
             b"isSidechain" => self.is_sidechain = value.is_true(),
             b"isMeta" | b"isCompactSummary" => self.is_injected |= value.is_true(),

@@ -5,19 +5,18 @@ use std::hash::BuildHasher;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use ctxview_core::cost::Charges;
 use ctxview_core::{Tokenizer, Tokens};
 use jiff::Timestamp;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::names::{Names, UNKNOWN};
+use super::passes::passes;
 use super::record::Record;
 use super::skim::{Raw, Skim};
-use super::{Bill, Compaction, Pass, Request, Role, Thread, ToolResult, weigh};
+use super::{Bill, Compaction, Request, Role, Thread, ToolResult, weigh};
 use crate::lines::{Line, Lines};
+use crate::response::{Latest, Seam};
 use crate::usage::Usage;
-
-/// The name of a model or a tool that its record leaves out.
-const UNKNOWN: &str = "unknown";
 
 /// `tokenizer` gives a model's tokenizer, for the estimates of tool results.
 pub fn scan(source: impl Read, tokenizer: fn(&str) -> Tokenizer) -> io::Result<Bill> {
@@ -28,19 +27,27 @@ pub fn scan(source: impl Read, tokenizer: fn(&str) -> Tokenizer) -> io::Result<B
         let being_written = matches!(line, Line::Last([b'{', ..]));
         scanner.bill.damaged_lines += u64::from(read.is_none() && !being_written);
     }
+    for request in &mut scanner.bill.requests {
+        let billed = request.passes.iter().filter(|pass| !pass.charges.is_empty());
+        if billed.clone().count() < request.passes.len() {
+            request.passes = billed.cloned().collect();
+        }
+    }
     Ok(scanner.bill)
 }
 
 #[derive(Debug, Default)]
 struct Scanner {
     bill: Bill,
-    /// The names of models and tools, each held once.
-    names: FxHashSet<Arc<str>>,
+    names: Names,
     tokenizers: FxHashMap<Arc<str>, Tokenizer>,
     /// Calls that await their result: the request that made each, and the tool.
     calls: FxHashMap<u64, (usize, Arc<str>)>,
-    /// The last request's `usage` as it was written. Its further lines mostly repeat it.
-    last_usage: Vec<u8>,
+    latest: Latest,
+    /// The request of the latest response, once one of its lines has had usage.
+    current: Option<usize>,
+    /// The last `usage` as it was written and as it was read. A response's lines mostly repeat it.
+    last_usage: (Vec<u8>, Usage),
     prompted: bool,
     /// The model that the client last sent a request of its own to.
     client_model: Option<Arc<str>>,
@@ -70,7 +77,7 @@ impl Scanner {
         if record.model.is("<synthetic>") {
             return Some(());
         }
-        let model = self.name(record.model);
+        let model = self.names.of(record.model);
         let Some(index) = self.request(record, record.usage, model)? else {
             return Some(());
         };
@@ -78,7 +85,7 @@ impl Scanner {
             self.bill.requests[index].follows_prompt |= std::mem::take(&mut self.prompted);
         }
         for block in record.content.blocks.iter().filter(|block| block.kind.is("tool_use")) {
-            let tool = self.name(block.name);
+            let tool = self.names.of(block.name);
             self.calls.insert(hash(block.call), (index, tool));
         }
         Some(())
@@ -86,7 +93,7 @@ impl Scanner {
 
     fn client_call(&mut self, record: &Record<'_>) -> Option<()> {
         if record.sent != Raw::default() {
-            self.client_model = Some(self.name(record.sent.field("model")));
+            self.client_model = Some(self.names.of(record.sent.field("model")));
         }
         let model = self.client_model.clone().unwrap_or_else(|| UNKNOWN.into());
         self.request(record, record.came.field("usage"), model).map(drop)
@@ -100,58 +107,38 @@ impl Scanner {
         model: Arc<str>,
     ) -> Option<Option<usize>> {
         let id = identity(record, usage);
-        let same = self.bill.requests.last().is_some_and(|last| *last.id == *id);
-        if !same || self.last_usage != usage.0 {
-            let parsed = match usage.0 {
+        let is_repeated = self.last_usage.0 == usage.0;
+        if !is_repeated {
+            self.last_usage.1 = match usage.0 {
                 b"" | b"null" => Usage::default(),
                 written => serde_json::from_slice(written).ok()?,
             };
-            let passes = self.passes(&parsed, model);
-            if passes.iter().all(|pass| pass.charges.is_empty()) {
-                return Some(None);
-            }
-            usage.0.clone_into(&mut self.last_usage);
-            if same {
-                self.bill.requests.last_mut()?.absorb_passes(&passes);
-            } else {
+            usage.0.clone_into(&mut self.last_usage.0);
+        }
+        let opening = self.last_usage.1.opening();
+        if self.latest.step(&id, record.block_index.count(), opening) != Seam::SameResponse {
+            self.current = None;
+        }
+        if is_repeated && self.current.is_some() {
+            return Some(self.current);
+        }
+        let passes = passes(&self.last_usage.1, model, &mut self.names);
+        match self.current {
+            _ if passes.iter().all(|pass| pass.charges.is_empty()) => {}
+            Some(index) => self.bill.requests[index].absorb_passes(&passes),
+            None => {
                 let (time, thread) = (time(record.timestamp), self.thread(record));
                 let (id, results) = (id.into(), Box::default());
                 let request = Request { id, time, thread, follows_prompt: false, passes, results };
+                self.current = Some(self.bill.requests.len());
                 self.bill.requests.push(request);
             }
         }
-        Some(Some(self.bill.requests.len() - 1))
-    }
-
-    fn passes(&mut self, usage: &Usage, model: Arc<str>) -> Box<[Pass]> {
-        let whole = charges(usage);
-        let is_own = |pass: &Usage| pass.kind.as_deref() == Some("message");
-        match usage.passes.as_slice() {
-            [only] if is_own(only) => {
-                Box::new([Pass { model, own: true, charges: whole.most(&charges(only)) }])
-            }
-            passes if passes.iter().all(|pass| charges(pass).is_empty()) => {
-                Box::new([Pass { model, own: true, charges: whole }])
-            }
-            passes => {
-                let mut web_searches = whole.web_searches;
-                let billed = |pass: &Usage| Pass {
-                    model: pass.model.as_deref().map_or(model.clone(), |name| self.intern(name)),
-                    own: is_own(pass),
-                    // As the client has it: an advisor pays the surcharge, but never runs fast.
-                    charges: Charges {
-                        fast: whole.fast && is_own(pass),
-                        regional: whole.regional,
-                        web_searches: std::mem::take(&mut web_searches),
-                        ..charges(pass)
-                    },
-                };
-                passes.iter().map(billed).collect()
-            }
-        }
+        Some(self.current)
     }
 
     fn user(&mut self, record: &Record<'_>, tokenizer: fn(&str) -> Tokenizer) {
+        self.latest.answer();
         let mut is_prompt = !record.is_sidechain && !record.is_injected;
         for block in record.content.blocks.iter().filter(|block| block.kind.is("tool_result")) {
             is_prompt = false;
@@ -198,18 +185,6 @@ impl Scanner {
         });
         (threads.len() - 1 - back) as u32
     }
-
-    fn name(&mut self, written: Raw<'_>) -> Arc<str> {
-        self.intern(written.text().as_deref().unwrap_or(UNKNOWN))
-    }
-
-    fn intern(&mut self, name: &str) -> Arc<str> {
-        self.names.get(name).cloned().unwrap_or_else(|| {
-            let name = Arc::<str>::from(name);
-            self.names.insert(Arc::clone(&name));
-            name
-        })
-    }
 }
 
 /// What a record's copies have in common. Without any id, that is its time and its figures.
@@ -218,19 +193,6 @@ fn identity<'a>(record: &Record<'a>, figures: Raw<'_>) -> Cow<'a, str> {
     named.unwrap_or_else(|| {
         format!("{:016x}", FxBuildHasher.hash_one([record.timestamp.0, figures.0])).into()
     })
-}
-
-fn charges(usage: &Usage) -> Charges {
-    Charges {
-        input: usage.input,
-        cache_write: usage.cache_write,
-        cache_write_1h: usage.cache_creation.for_an_hour.min(usage.cache_write),
-        cache_read: usage.cache_read,
-        output: usage.output,
-        web_searches: usage.server_tool_use.web_search_requests,
-        fast: usage.speed.as_deref() == Some("fast"),
-        regional: usage.inference_geo.as_deref() == Some("us"),
-    }
 }
 
 fn time(written: Raw<'_>) -> Option<Timestamp> {

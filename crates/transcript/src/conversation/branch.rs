@@ -39,7 +39,8 @@ struct Node {
 pub(super) struct Tree {
     nodes: Vec<Node>,
     by_uuid: FxHashMap<Box<str>, usize>,
-    responses: Vec<Request>,
+    /// The counts of each, and whether they come from its passes.
+    responses: Vec<(Request, bool)>,
     by_message_id: FxHashMap<String, usize>,
     leaf: Option<usize>,
     last_boundary: usize,
@@ -50,16 +51,36 @@ impl Tree {
         self.by_uuid.get(uuid).copied()
     }
 
-    /// The index of a response, whose counts are the largest that any of its lines gives.
-    pub fn response(&mut self, message_id: Option<String>, counts: Request) -> usize {
-        let next = self.responses.len();
-        let index = message_id.map_or(next, |id| *self.by_message_id.entry(id).or_insert(next));
-        if index == next {
-            self.responses.push(counts);
+    /// The response that a record which is there already is a line of.
+    pub fn response_of(&self, uuid: &str) -> Option<usize> {
+        match self.nodes[self.find(uuid)?].role {
+            Role::Response(response) => Some(response),
+            _ => None,
         }
-        let known = &mut self.responses[index];
-        (known.held, known.output) = (known.held.max(counts.held), known.output.max(counts.output));
+    }
+
+    /// The index of the response with this id, or of a new one.
+    pub fn response(&mut self, message_id: Option<String>, is_new: bool) -> usize {
+        let next = self.responses.len();
+        let index = message_id.map_or(next, |id| {
+            let known = self.by_message_id.entry(id).or_insert(next);
+            *known = if is_new { next } else { *known };
+            *known
+        });
+        self.responses.resize(next.max(index + 1), Default::default());
         index
+    }
+
+    /// A response's counts are the largest that any of its lines gives. A line that lists the
+    /// passes outranks the others, which may describe one that was declined.
+    pub fn count(&mut self, response: usize, counts: Request, has_passes: bool) {
+        let (known, had_passes) = &mut self.responses[response];
+        if has_passes > *had_passes {
+            (known.held, *had_passes) = (counts.held, true);
+        } else if has_passes == *had_passes {
+            known.held = known.held.max(counts.held);
+        }
+        known.output = known.output.max(counts.output);
     }
 
     /// Adds a record, unless it is a copy of one that is there.
@@ -102,7 +123,8 @@ impl Tree {
             active[index].then(|| (index, FxHashSet::from_iter(kept.iter().copied())))
         });
         let (start, kept) = boundary.unwrap_or_default();
-        let mut unannounced: Vec<_> = self.responses.into_iter().map(Some).collect();
+        let mut unannounced: Vec<_> =
+            self.responses.into_iter().map(|(counts, _)| Some(counts)).collect();
         let mut entries = Vec::new();
         for (index, node) in self.nodes.into_iter().enumerate().filter(|(at, _)| active[*at]) {
             let entry = |in_window, item| Entry { time: node.time, in_window, item };

@@ -13,6 +13,7 @@ use super::branch::{Link, Role, Tree};
 use super::message::{Author, Content, Message};
 use super::{About, Compaction, Conversation, Item, Preamble, Request};
 use crate::lines::well_formed;
+use crate::response::{Latest, Seam};
 use crate::usage::or_default;
 
 /// The model of a reply that the client wrote itself, such as an API error.
@@ -40,6 +41,7 @@ struct Record<'a> {
     is_compact_summary: bool,
     #[serde(default)]
     origin: Value,
+    api_block_index: Option<u64>,
     message: Option<&'a RawValue>,
     content: Option<&'a RawValue>,
     attachment: Option<&'a RawValue>,
@@ -62,6 +64,7 @@ struct Record<'a> {
 pub(super) struct Reader {
     tokenizer: Tokenizer,
     tree: Tree,
+    latest: Latest,
     about: About,
     named_by_user: Option<String>,
     snapshot: Preamble,
@@ -142,7 +145,8 @@ impl Reader {
         }
     }
 
-    fn user(&self, record: &Record) -> serde_json::Result<(Role, Vec<Item>)> {
+    fn user(&mut self, record: &Record) -> serde_json::Result<(Role, Vec<Item>)> {
+        self.latest.answer();
         let author = match record.is_compact_summary {
             true => Author::Compaction,
             false => Author::of(&record.origin, record.is_meta),
@@ -160,7 +164,13 @@ impl Reader {
         self.about.model = message.model.or(self.about.model.take());
         let usage = message.usage.unwrap_or_default();
         let counts = Request { held: usage.held(), output: usage.context().output };
-        let response = self.tree.response(message.id, counts);
+        let copied = text(&record.uuid).and_then(|uuid| self.tree.response_of(uuid));
+        let response = copied.unwrap_or_else(|| {
+            let id = message.id.as_deref().unwrap_or_default();
+            let seam = self.latest.step(id, record.api_block_index, usage.opening());
+            self.tree.response(message.id, seam == Seam::ReusedId)
+        });
+        self.tree.count(response, counts, !usage.passes.is_empty());
         Ok((Role::Response(response), message.content.of_assistant(self.tokenizer)))
     }
 
