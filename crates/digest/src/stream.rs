@@ -1,7 +1,9 @@
 //! Raw output in, plain and masked lines out.
 
-use crate::Masker;
+use std::borrow::Cow;
+
 use crate::text::plain;
+use crate::{Masker, error_lines};
 
 /// A line is handed on in parts once it is this long.
 const LONGEST_PIECE: usize = 256 << 10;
@@ -46,10 +48,25 @@ impl Stream {
         // The strict check is many times quicker than the lossy one.
         let text =
             str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
-        let text = self.masker.mask(&plain(&text)).into_owned();
+        let text = plain(&text);
+        let text = match self.masker.mask(&text) {
+            Cow::Borrowed(_) => text.into_owned(),
+            Cow::Owned(masked) => with_errors_of(&text, &masked),
+        };
         self.unfinished.drain(..end);
         text
     }
+}
+
+/// Errors are found before masking. A line whose error went with a secret says so, which keeps it
+/// an error line in what is stored too.
+fn with_errors_of(original: &str, masked: &str) -> String {
+    let is_error = |line: &str| error_lines(line, 1).next().is_some();
+    let marked = |(was, is): (&str, &str)| match was != is && is_error(was) && !is_error(is) {
+        true => format!("{is} [the mask covers an error]"),
+        false => is.to_owned(),
+    };
+    original.split('\n').zip(masked.split('\n')).map(marked).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]

@@ -1,0 +1,84 @@
+//! Secrets that need no name: those with their issuer's prefix, and those in a URL or a command.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::line_before;
+use super::value::Bar;
+use crate::pattern;
+
+/// Prefixes of tokens that are too short, or too like a hash, for [`PREFIXED`].
+const ISSUERS: &[&str] = &[
+    "sk-|[sr]k_(?:live|test|prod)_|whsec_|gh[pousr]_|github_pat_|gl(?:pat|rt|dt|ptt|cbt)-|glsa_",
+    "xox[abeprs]-|xapp-|AIza|GOCSPX-|ya29\\.|npm_|hf_|pypi-|rubygems_|dckr_pat_|do[opr]_v1_",
+    "shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|sbp_|sb_secret_|dapi|PMAK-|pul-|tskey-|ATATT|ATBB|NRAK-",
+    "hv[sbr]\\.|SG\\.|AGE-SECRET-KEY-|xkeysib-|sntry[su]_|pplx-|figd_|pat-(?:na|eu)1-",
+];
+
+static ISSUED: LazyLock<Regex> = LazyLock::new(|| {
+    let whole = r"A[KS]IA[0-9A-Z]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|\d{8,10}:AA[\w-]{33}";
+    let body = r"[\w-]{16,}(?:\.[\w-]{16,})*";
+    pattern(&format!(r"\b(?:{whole}|(?:{})({body}))", ISSUERS.join("|")))
+});
+
+/// Most issuers put a word or two before a body that is longer than any object's id.
+static PREFIXED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\b[a-z][a-z\d]{1,11}(?:_[a-z\d]{1,8}){0,2}[_-]([A-Za-z\d]{32,})[\w-]*")
+});
+
+/// A place that holds a credential, which is the pattern's group.
+struct Place {
+    pattern: Regex,
+    /// One of these comes earlier in the line, unless there are none.
+    after: &'static [&'static str],
+    bar: Bar,
+}
+
+static PLACES: LazyLock<[Place; 8]> = LazyLock::new(|| {
+    let place = |source, after, bar| Place { pattern: pattern(source), after, bar };
+    [
+        place(r#"://[^\s/:@"']*:([^\s/"']+)@"#, &[], Bar::Literal),
+        place(r"://([\w.~%-]+)(?::[\w-]*)?@", &[], Bar::Key),
+        place(r"[?&](?i:key|code|sig|[\w-]*signature)=([\w%+/=.~-]+)", &[], Bar::Key),
+        place(r"/([\w-]{20,})", &["//hooks.", "/webhooks/", "/webhook/"], Bar::NoHash),
+        place(r"=([\w%+/.:|~-]{20,}=*)", &["Cookie: ", "cookie: "], Bar::Key),
+        place(r#" (?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"']+)"#, &["curl"], Bar::Literal),
+        place(r#" -p["']?([^\s"']+)"#, &["mysql", "mariadb", "sshpass"], Bar::Literal),
+        place(r#" -[pa] +["']?([^\s"']+)"#, &["sshpass", " login", "redis-cli"], Bar::Chosen),
+    ]
+});
+
+pub fn issued(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let bytes = text.as_bytes();
+    let known = ISSUED.captures_iter(bytes).filter(|found| {
+        found.get(1).is_none_or(|body| {
+            let body = &text[body.range()];
+            let is_unbroken = |run: &str| run.len() >= 20 && run.contains(|c: char| c.is_numeric());
+            Bar::Random.is_met_by(body) || body.split(['-', '_']).any(is_unbroken)
+        })
+    });
+    let unknown = PREFIXED.captures_iter(bytes).filter(|found| {
+        let (all, body) = (found.get_match(), found.get(1).map_or(0..0, |body| body.range()));
+        // A digest such as `sha512-…`, and the parts of a path or of base 64, are no tokens.
+        let is_digest = [&b"sha"[..], b"md5"].iter().any(|name| all.as_bytes().starts_with(name));
+        let is_part = matches!(bytes[..all.start()], [.., b'/' | b'-' | b'+'])
+            || matches!(bytes[all.end()..], [b'/' | b'+', ..]);
+        !is_digest && !is_part && Bar::NoHash.is_met_by(&text[body])
+    });
+    known.chain(unknown).map(|found| found.get_match().range())
+}
+
+pub fn placed(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let has_any = |text: &str, words: &[&str]| {
+        words.is_empty() || words.iter().any(|word| text.contains(word))
+    };
+    PLACES.iter().filter(move |place| has_any(text, place.after)).flat_map(move |place| {
+        place.pattern.captures_iter(text.as_bytes()).filter_map(move |found| {
+            let value = found.get(1)?.range();
+            let is_placed = has_any(line_before(text, value.start, 400), place.after);
+            (is_placed && place.bar.is_met_by(&text[value.clone()])).then_some(value)
+        })
+    })
+}
