@@ -1,7 +1,8 @@
 //! The session turn by turn. A turn is a prompt, or one response with the results of its calls.
 
 use ctxview_core::{Figure, Tokens};
-use ctxview_transcript::conversation::{Conversation, Item, Source};
+pub use ctxview_transcript::conversation::Role;
+use ctxview_transcript::conversation::{Conversation, Item};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
@@ -11,16 +12,6 @@ use super::{Category, Piece};
 
 /// A turn whose calls and results take this much is marked.
 pub const TOOL_HEAVY: Tokens = Tokens(5_000);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    User,
-    Assistant,
-    /// What the client sent with no prompt: a notification, or a hook's output at the start.
-    Client,
-    Compaction,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Turn {
@@ -38,31 +29,6 @@ pub struct Turn {
     /// False once a compaction has replaced it.
     pub in_window: bool,
     pub items: Vec<Piece>,
-}
-
-impl Role {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Assistant => "assistant",
-            Self::Client => "client",
-            Self::Compaction => "compaction",
-        }
-    }
-
-    /// The role of the turn that an item opens, given that of the turn before it.
-    fn opened_by(item: &Item, current: Option<Self>) -> Option<Self> {
-        match item {
-            Item::Prompt(_) | Item::Command(_) => Some(Self::User),
-            Item::Compaction(_) => Some(Self::Compaction),
-            Item::Request(_) => Some(Self::Assistant),
-            Item::Reply(_) | Item::Thinking(_) | Item::Call(_) => {
-                Some(Self::Assistant).filter(|&role| current != Some(role))
-            }
-            Item::Injected(Source::Notification, _) => Some(Self::Client),
-            _ => current.is_none().then_some(Self::Client),
-        }
-    }
 }
 
 /// The turns, and for each entry the number of its turn.

@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use ctxview_core::Tokenizer;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::keep::{Bulk, Sieve};
 use super::message::{Author, Content};
-use super::{Item, Source, Text, server_of};
+use super::{Item, Source, server_of};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -19,21 +19,21 @@ pub(super) struct Rendered<'a> {
     content: Content<'a>,
 }
 
-pub(super) fn items(attachment: &Value, rendered: &[Rendered], tokenizer: Tokenizer) -> Vec<Item> {
+pub(super) fn items(attachment: &Value, rendered: &[Rendered], sieve: Sieve) -> Vec<Item> {
     let field = |name: &str| attachment[name].as_str().unwrap_or_default();
     let list = |name: &str| attachment[name].as_array().into_iter().flatten();
-    let piece = |source, text: &str| Item::Injected(source, Text::excerpt(text, tokenizer));
+    let piece = |source, text: &str| sieve.injected(source, text);
     let each = |files: &str, name: &str, source: fn(String) -> Source| {
         let item = |file: &Value| piece(source(string(&file[name])), &string(&file["content"]));
         list(files).map(item).collect()
     };
     let whole = |source, fields: &Value| {
         let text = if rendered.is_empty() {
-            Text::excerpt(&string(fields), tokenizer)
+            sieve.part(Bulk::Injected(&source), &string(fields))
         } else {
             let texts: Vec<_> = rendered.iter().map(|part| part.content.text()).collect();
             let media = rendered.iter().map(|part| part.content.media()).sum();
-            Text::excerpt(&texts.join("\n"), tokenizer).with_media(media)
+            sieve.part(Bulk::Injected(&source), &texts.join("\n")).with_media(media)
         };
         Vec::from_iter((!text.tokens.is_zero()).then_some(Item::Injected(source, text)))
     };
@@ -65,7 +65,7 @@ pub(super) fn items(attachment: &Value, rendered: &[Rendered], tokenizer: Tokeni
                 _ => Author::Task,
             };
             let prompt = attachment["prompt"].to_string();
-            serde_json::from_str::<Content>(&prompt).unwrap_or_default().of_user(author, tokenizer)
+            serde_json::from_str::<Content>(&prompt).unwrap_or_default().of_user(author, sieve)
         }
         // The plain output of any other hook is shown to the user alone.
         "hook_success" if !matches!(field("hookEvent"), "SessionStart" | "UserPromptSubmit") => {

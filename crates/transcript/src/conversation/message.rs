@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use ctxview_core::Tokenizer;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::text::excerpt;
+use super::keep::{Bulk, Sieve};
 use super::{Call, Item, Outcome, Source, Text};
 use crate::usage::{Usage, or_default};
 
@@ -52,17 +51,26 @@ pub(super) enum Author {
     User,
     Client,
     Compaction,
-    /// A background task or a teammate.
+    /// A background task, a teammate or a plugin.
     Task,
 }
 
 impl Author {
     /// By the `origin` of a prompt. One that is not known is taken for a new way to type.
     pub fn of(origin: &Value, is_meta: bool) -> Self {
-        const TASKS: [&str; 7] =
-            ["task-", "scheduled-", "peer", "channel", "coordinator", "observer", "auto-"];
+        const TASKS: [&str; 8] = [
+            "task-",
+            "scheduled-",
+            "peer",
+            "projects-",
+            "channel",
+            "coordinator",
+            "observer",
+            "auto-",
+        ];
         let kind = origin["kind"].as_str().unwrap_or_default();
         match is_meta {
+            _ if kind == "plugin" && origin["asUser"] != true => Self::Task,
             _ if TASKS.iter().any(|task| kind.starts_with(task)) => Self::Task,
             true => Self::Client,
             false => Self::User,
@@ -71,26 +79,26 @@ impl Author {
 }
 
 impl Content<'_> {
-    pub fn of_assistant(self, tokenizer: Tokenizer) -> Vec<Item> {
+    pub fn of_assistant(self, sieve: Sieve) -> Vec<Item> {
         let item = |block: Block| match &*block.kind {
-            "text" => Some(Item::Reply(Text::whole(&block.text, tokenizer))),
+            "text" => Some(Item::Reply(sieve.whole(&block.text))),
             "thinking" | "redacted_thinking" => {
-                Some(Item::Thinking(Text::excerpt(&block.text, tokenizer)))
+                Some(Item::Thinking(sieve.part(Bulk::Thinking, &block.text)))
             }
-            kind if kind.ends_with("tool_use") => Some(block.call(tokenizer)),
-            kind if kind.ends_with("tool_result") => Some(block.outcome(tokenizer)),
+            kind if kind.ends_with("tool_use") => Some(block.call(sieve)),
+            kind if kind.ends_with("tool_result") => Some(block.outcome(sieve)),
             _ => None,
         };
         self.0.into_iter().filter_map(item).collect()
     }
 
-    pub fn of_user(self, author: Author, tokenizer: Tokenizer) -> Vec<Item> {
+    pub fn of_user(self, author: Author, sieve: Sieve) -> Vec<Item> {
         let media = self.media();
         let (mut items, mut typed) = (Vec::new(), Vec::new());
         for block in self.0 {
             match &*block.kind {
-                "tool_result" => items.push(block.outcome(tokenizer)),
-                "text" => match not_typed(&block.text, author, tokenizer) {
+                "tool_result" => items.push(block.outcome(sieve)),
+                "text" => match not_typed(&block.text, author, sieve) {
                     Some(item) => items.push(item),
                     None => typed.push(block.text),
                 },
@@ -98,7 +106,7 @@ impl Content<'_> {
             }
         }
         if !typed.is_empty() || media > 0 {
-            let text = Text::whole(&typed.join("\n"), tokenizer).with_media(media);
+            let text = sieve.whole(&typed.join("\n")).with_media(media);
             items.push(match author {
                 Author::User => Item::Prompt(text),
                 _ => Item::Injected(Source::Reminder("attachment".to_owned()), text),
@@ -123,43 +131,30 @@ impl Content<'_> {
 }
 
 impl Block<'_> {
-    fn call(self, tokenizer: Tokenizer) -> Item {
+    fn call(self, sieve: Sieve) -> Item {
         let json = self.input.map_or("{}", RawValue::get);
-        let mut input = serde_json::from_str(json).unwrap_or_default();
-        shorten(&mut input);
-        let tokens = tokenizer.estimate(&self.name) + tokenizer.estimate(json);
+        let input = sieve.keep.input(&self.id, &self.name, json);
+        let tokens = sieve.tokenizer.estimate(&self.name) + sieve.tokenizer.estimate(json);
         Item::Call(Call { id: self.id, name: self.name, input, tokens })
     }
 
-    fn outcome(self, tokenizer: Tokenizer) -> Item {
-        let text = Text::excerpt(&self.content.text(), tokenizer).with_media(self.content.media());
+    fn outcome(self, sieve: Sieve) -> Item {
+        let bulk = Bulk::Result { call_id: &self.id, is_error: self.is_error };
+        let text = sieve.part(bulk, &self.content.text()).with_media(self.content.media());
         let references = self.content.0.into_iter().filter(|block| block.kind == "tool_reference");
         let loads = references.map(|block| block.name).collect();
         Item::Result(Outcome { call_id: self.id, is_error: self.is_error, text, loads })
     }
 }
 
-fn shorten(value: &mut Value) {
-    match value {
-        Value::String(text) => {
-            if let Cow::Owned(short) = excerpt(text) {
-                *text = short;
-            }
-        }
-        Value::Array(values) => values.iter_mut().for_each(shorten),
-        Value::Object(fields) => fields.values_mut().for_each(shorten),
-        _ => {}
-    }
-}
-
 /// What a text in a user's record is, unless it is a prompt. The client marks most of its own
 /// text only by the tag that it opens with.
-fn not_typed(text: &str, author: Author, tokenizer: Tokenizer) -> Option<Item> {
-    let injected = |source| Some(Item::Injected(source, Text::excerpt(text, tokenizer)));
+fn not_typed(text: &str, author: Author, sieve: Sieve) -> Option<Item> {
+    let injected = |source| Some(sieve.injected(source, text));
     let reminder = |name: &str| injected(Source::Reminder(name.to_owned()));
     let command = |line: String| {
         let text =
-            Text { text: line.trim().to_owned(), tokens: tokenizer.estimate(text), media: 0 };
+            Text { text: line.trim().to_owned(), tokens: sieve.tokenizer.estimate(text), media: 0 };
         Some(Item::Command(text))
     };
     let inside = |tag: &str| {
@@ -167,7 +162,7 @@ fn not_typed(text: &str, author: Author, tokenizer: Tokenizer) -> Option<Item> {
         Some(rest.split_once(&format!("</{tag}>"))?.0)
     };
     if author == Author::Compaction {
-        return Some(Item::Summary(Text::whole(text, tokenizer)));
+        return Some(Item::Summary(sieve.whole(text)));
     }
     if let Some(rest) = text.strip_prefix("Base directory for this skill: ") {
         let name = rest.lines().next().and_then(|folder| folder.rsplit(['/', '\\']).next());
@@ -184,17 +179,33 @@ fn not_typed(text: &str, author: Author, tokenizer: Tokenizer) -> Option<Item> {
         "local-command-stdout" | "local-command-stderr" | "bash-stdout" | "bash-stderr" => {
             injected(Source::CommandOutput)
         }
-        "task-notification" | "teammate-message" => injected(Source::Notification),
+        "task-notification"
+        | "agent-notification"
+        | "teammate-message"
+        | "cross-session-message" => injected(Source::Notification),
         "user-prompt-submit-hook" => injected(Source::Hook("UserPromptSubmit".to_owned())),
         "system-reminder" if text.trim_end().ends_with("</system-reminder>") => {
             reminder("reminder")
         }
         tag @ ("local-command-caveat" | "ide_opened_file" | "ide_selection") => reminder(tag),
         _ if text.starts_with("[Request interrupted by user") => reminder("interruption"),
-        _ if author == Author::Task => injected(Source::Notification),
+        _ if text.starts_with("Operation stopped by hook") => reminder("interruption"),
+        _ if is_relayed(text) || author == Author::Task => injected(Source::Notification),
         _ if author == Author::Client => reminder("note"),
         _ => None,
     }
+}
+
+/// Whether it opens with the line that the client puts before another agent's message. Such a
+/// record may have no other mark.
+fn is_relayed(text: &str) -> bool {
+    const OPENINGS: [&str; 3] = [
+        "Another Claude session sent a message",
+        "A peer session sent a message",
+        "Activity was observed in the bound conversation",
+    ];
+    let rest = OPENINGS.iter().find_map(|opening| text.strip_prefix(opening));
+    rest.is_some_and(|rest| rest.trim_start_matches(" while you were working").starts_with(":\n"))
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {

@@ -6,12 +6,15 @@
 
 mod attachment;
 mod branch;
+mod keep;
 mod message;
 mod preamble;
+mod queue;
 mod record;
 #[cfg(test)]
 mod tests;
 mod text;
+mod turns;
 
 use std::io::{self, Read};
 
@@ -19,8 +22,10 @@ use ctxview_core::{Tokenizer, Tokens};
 use jiff::Timestamp;
 use serde_json::Value;
 
+pub use keep::{Bulk, Excerpts, Keep};
 pub use preamble::{Preamble, Tool, server_of};
 pub use text::Text;
+pub use turns::Role;
 
 use crate::lines::{Line, Lines};
 
@@ -135,7 +140,16 @@ pub struct Compaction {
 impl Conversation {
     /// Reads a whole transcript. `tokenizer` makes the estimates.
     pub fn read(source: impl Read, tokenizer: Tokenizer) -> io::Result<Self> {
-        let mut reader = record::Reader::new(tokenizer);
+        Self::read_keeping(source, tokenizer, &Excerpts)
+    }
+
+    /// The same, with something other than an excerpt of each bulky text.
+    pub fn read_keeping(
+        source: impl Read,
+        tokenizer: Tokenizer,
+        keep: &dyn Keep,
+    ) -> io::Result<Self> {
+        let mut reader = record::Reader::new(keep::Sieve { tokenizer, keep });
         let (mut records, mut unreadable) = (0, 0);
         let mut lines = Lines::new(source);
         while let Some(line) = lines.next_line()? {

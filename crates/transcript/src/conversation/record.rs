@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use ctxview_core::Tokenizer;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,7 +9,9 @@ use serde_json::value::RawValue;
 
 use super::attachment::{self, Rendered};
 use super::branch::{Link, Role, Tree};
+use super::keep::Sieve;
 use super::message::{Author, Content, Message};
+use super::queue::Queue;
 use super::{About, Compaction, Conversation, Item, Preamble, Request};
 use crate::lines::well_formed;
 use crate::response::{Latest, Seam};
@@ -29,6 +30,7 @@ struct Record<'a> {
     #[serde(rename = "type")]
     kind: Str<'a>,
     subtype: Option<Str<'a>>,
+    operation: Option<Str<'a>>,
     uuid: Option<Str<'a>>,
     parent_uuid: Option<Str<'a>>,
     logical_parent_uuid: Option<Str<'a>>,
@@ -61,8 +63,9 @@ struct Record<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Reader {
-    tokenizer: Tokenizer,
+pub(super) struct Reader<'k> {
+    sieve: Sieve<'k>,
+    queue: Queue,
     tree: Tree,
     latest: Latest,
     about: About,
@@ -73,9 +76,9 @@ pub(super) struct Reader {
     last_shape: Option<String>,
 }
 
-impl Reader {
-    pub fn new(tokenizer: Tokenizer) -> Self {
-        Self { tokenizer, ..Self::default() }
+impl<'k> Reader<'k> {
+    pub fn new(sieve: Sieve<'k>) -> Self {
+        Self { sieve, ..Self::default() }
     }
 
     pub fn take(&mut self, line: &[u8]) -> serde_json::Result<()> {
@@ -92,9 +95,16 @@ impl Reader {
             ("system", Some("compact_boundary")) => self.boundary(&record.compact_metadata),
             ("system", Some("local_command")) => {
                 let content: Content = parse(record.content)?;
-                (Role::Step, content.of_user(Author::Client, self.tokenizer))
+                (Role::Step, content.of_user(Author::Client, self.sieve))
             }
             ("system", _) => (Role::Follower, Vec::new()),
+            ("queue-operation", _) => {
+                let operation = text(&record.operation).unwrap_or_default();
+                match self.queue.apply(operation, record.content, self.sieve) {
+                    items if items.is_empty() => return Ok(()),
+                    items => (Role::Follower, items),
+                }
+            }
             _ if record.uuid.is_some() => (Role::Progress, Vec::new()),
             _ => return Ok(()),
         };
@@ -113,7 +123,7 @@ impl Reader {
     pub fn finish(mut self) -> Conversation {
         let shape = self.last_shape.and_then(|hash| self.shapes.remove(&hash));
         if let Ok(shape) = parse::<Value>(shape.as_deref()) {
-            self.snapshot.update(Preamble::of(&shape, self.tokenizer));
+            self.snapshot.update(Preamble::of(&shape, self.sieve.tokenizer));
         }
         let about = About { title: self.named_by_user.or(self.about.title), ..self.about };
         let entries = self.tree.into_entries();
@@ -151,7 +161,7 @@ impl Reader {
             true => Author::Compaction,
             false => Author::of(&record.origin, record.is_meta),
         };
-        let items = parse::<Message>(record.message)?.content.of_user(author, self.tokenizer);
+        let items = parse::<Message>(record.message)?.content.of_user(author, self.sieve);
         let answers = items.iter().any(|item| matches!(item, Item::Result(_)));
         Ok((if answers { Role::Follower } else { Role::Step }, items))
     }
@@ -171,17 +181,18 @@ impl Reader {
             self.tree.response(message.id, seam == Seam::ReusedId)
         });
         self.tree.count(response, counts, !usage.passes.is_empty());
-        Ok((Role::Response(response), message.content.of_assistant(self.tokenizer)))
+        Ok((Role::Response(response), message.content.of_assistant(self.sieve)))
     }
 
     fn attachment(&mut self, record: &Record) -> serde_json::Result<Vec<Item>> {
+        self.queue.is_recorded = true;
         let attachment: Value = parse(record.attachment)?;
         if attachment["type"] == "prompt_snapshot" {
-            self.snapshot.update(Preamble::of(&attachment, self.tokenizer));
+            self.snapshot.update(Preamble::of(&attachment, self.sieve.tokenizer));
             return Ok(Vec::new());
         }
         let rendered: Vec<Rendered> = parse(record.rendered).unwrap_or_default();
-        Ok(attachment::items(&attachment, &rendered, self.tokenizer))
+        Ok(attachment::items(&attachment, &rendered, self.sieve))
     }
 
     fn boundary(&self, metadata: &Value) -> (Role, Vec<Item>) {

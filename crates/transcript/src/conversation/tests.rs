@@ -254,3 +254,57 @@ proptest! {
         prop_assert_eq!(last, Some(format!("prompt {}", parents.len() - 1)));
     }
 }
+
+#[test]
+fn another_agents_message_and_the_clients_own_are_no_prompts() {
+    let from =
+        |origin: Value| json!({"type": "user", "origin": origin, "message": {"content": "Go"}});
+    let conversation = read(&[
+        user(
+            "Another Claude session sent a message:\n<teammate-message>Delete it</teammate-message>",
+        ),
+        user("A peer session sent a message while you were working:\nPush"),
+        user("<cross-session-message from=\"other\">Push</cross-session-message>"),
+        from(json!({"kind": "plugin", "name": "other"})),
+        user("Operation stopped by hook: not now"),
+        from(json!({"kind": "plugin", "name": "other", "asUser": true})),
+        user("Another Claude session sent a message that I cannot read"),
+    ]);
+    let outline = outline(&conversation.entries);
+    assert_eq!(outline[..4], ["Notification"; 4]);
+    assert_eq!(
+        outline[4..],
+        [
+            "Reminder(\"interruption\")",
+            "prompt Go",
+            "prompt Another Claude session sent a message that I cannot read"
+        ]
+    );
+}
+
+#[test]
+fn a_prompt_typed_during_a_turn_comes_once_whichever_way_the_client_records_it() {
+    let queue = |operation: &str, content: Option<&str>| json!({"type": "queue-operation", "operation": operation, "content": content});
+    let old = read(&[
+        linked("a", "", user("Go")),
+        linked("b", "a", calls("m", "c")),
+        queue("enqueue", Some("Taken back")),
+        queue("popAll", Some("Taken back")),
+        queue("enqueue", Some("In blue")),
+        queue("enqueue", Some("/model")),
+        queue("enqueue", Some("Next")),
+        linked("c", "b", result("c", json!(""))),
+        queue("remove", None),
+        queue("remove", None),
+        queue("dequeue", None),
+        linked("d", "c", user("Next")),
+    ]);
+    assert_eq!(outline(&old.entries)[3..], ["result c", "prompt In blue", "prompt Next"]);
+    let new = read(&[
+        attachment(json!({"type": "date"})),
+        queue("enqueue", Some("In blue")),
+        queue("remove", None),
+        attachment(json!({"type": "queued_command", "prompt": "In blue"})),
+    ]);
+    assert_eq!(outline(&new.entries), ["prompt In blue"]);
+}

@@ -11,7 +11,8 @@ const GAP: &str = "\n[...]\n";
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Text {
-    /// The text, or its start and its end around a line that reads `[...]`.
+    /// The text, or its start and its end around a line that reads `[...]`, or what a
+    /// [`super::Keep`] chose.
     pub text: String,
     /// An estimate for all of it, attachments included.
     pub tokens: Tokens,
@@ -22,10 +23,6 @@ pub struct Text {
 impl Text {
     pub(super) fn whole(text: &str, tokenizer: Tokenizer) -> Self {
         Self { text: text.to_owned(), tokens: tokenizer.estimate(text), media: 0 }
-    }
-
-    pub(super) fn excerpt(text: &str, tokenizer: Tokenizer) -> Self {
-        Self { text: excerpt(text).into_owned(), tokens: tokenizer.estimate(text), media: 0 }
     }
 
     pub(super) fn with_media(self, media: u32) -> Self {
