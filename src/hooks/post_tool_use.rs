@@ -23,16 +23,19 @@ pub fn shorten(hook: &Hook) -> Reply {
     Reply { tool_output: shortened(hook), ..Reply::default() }
 }
 
-/// What Claude gets in place of a long Bash result.
+/// What Claude gets in place of a long log.
 fn shortened(hook: &Hook) -> Option<Value> {
     let payload = hook.payload;
-    let applies =
-        hook.options.savers == Savers::Shorten && payload.tool_name.as_deref() == Some("Bash");
+    let shell = savers::Shell::of(payload.tool_name.as_deref()?)?;
+    let applies = hook.options.savers == Savers::Shorten;
     let is_long = |response: &str| response.len() > savers::run::SHORT;
     let response = payload.tool_response.filter(|it| applies && is_long(it.get()))?;
     let (input, response) = (ToolInput::of(payload)?, serde_json::from_str(response.get()).ok()?);
     let session = payload.session_id.as_deref();
-    hook.logged("shorten a result", savers::shorten(&input.command, response, session, hook.env))?
+    hook.logged(
+        "shorten a result",
+        savers::shorten(shell, &input.command, response, session, hook.env),
+    )?
 }
 
 fn line(hook: &Hook, is_shortened: bool) -> Option<String> {

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 /// Words that only introduce the program.
 const LEAD_INS: &[&str] = &[
-    "time", "env", "command", "exec", "nice", "timeout", "npx", "bunx", "if", "then", "else", "do",
-    "while", "!", "{",
+    "time", "sudo", "env", "command", "exec", "nice", "timeout", "npx", "bunx", "if", "then",
+    "else", "do", "while", "!", "{",
 ];
 
 #[derive(Debug)]
@@ -93,8 +93,13 @@ impl Call {
                 || word.contains('=')
                 || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
         };
-        let mut words = kept.into_iter().skip_while(leads_in);
-        let program = name_of(&words.next()?).trim_end_matches(".exe").to_owned();
+        // With nothing after it, `env` is the program.
+        let start = kept.iter().position(|word| !leads_in(word));
+        let start = start.or_else(|| kept.iter().rposition(|word| word == "env"))?;
+        let mut words = kept.into_iter().skip(start);
+        let program = name_of(&words.next()?).to_owned();
+        let bare = [".exe", ".cmd", ".bat"].iter().find_map(|ending| program.strip_suffix(ending));
+        let program = bare.unwrap_or(&program).to_owned();
         Some(Self { program, args: words.collect(), diverted })
     }
 }

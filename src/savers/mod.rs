@@ -1,16 +1,20 @@
 //! Cheaper ways for Claude to get the same facts.
 
 mod advice;
+mod commands;
 pub mod doc;
+mod form;
 mod reads;
 pub mod run;
 mod shorten;
 mod worktree;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub use advice::Adviser;
 use ctxview_meter::options::Savers;
+use form::Form;
 pub use reads::{Agent, forget_window};
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,7 +23,34 @@ pub use shorten::replacement as shorten;
 use crate::host::payload::HookPayload;
 use crate::platform::{Env, shell};
 
-/// The arguments of Bash, Read and Grep.
+/// The client's tools that run a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shell {
+    Bash,
+    PowerShell,
+}
+
+impl Shell {
+    const TOOLS: [&str; 2] = ["Bash", "PowerShell"];
+
+    pub fn of(tool: &str) -> Option<Self> {
+        let at = Self::TOOLS.iter().position(|name| *name == tool)?;
+        Some([Self::Bash, Self::PowerShell][at])
+    }
+
+    /// A line that names the same programs and arguments to a reader of `sh`. In PowerShell a
+    /// backtick continues a line, and a backslash is part of a path.
+    pub fn as_posix(self, line: &str) -> Cow<'_, str> {
+        match self {
+            Self::Bash => line.into(),
+            Self::PowerShell => {
+                line.replace("\r\n", "\n").replace("`\n", " ").replace('\\', "/").into()
+            }
+        }
+    }
+}
+
+/// The arguments of Bash, PowerShell, Read and Grep.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct ToolInput {
@@ -42,7 +73,7 @@ impl ToolInput {
 pub fn briefing(savers: Savers, project: &Path, env: &Env) -> Option<String> {
     let ctxview = (savers != Savers::Off).then(|| shell::own_command(env))?;
     let mut lines = vec![
-        "ctxview: the user has turned on these Bash commands, which keep the context small."
+        "ctxview: the user has turned on these shell commands, which keep the context small."
             .to_owned(),
         format!(
             "- `{ctxview} run -- CMD`: same exit status; long output comes back as its error lines, its \
@@ -62,7 +93,7 @@ pub fn briefing(savers: Savers, project: &Path, env: &Env) -> Option<String> {
     }
     if savers == Savers::Shorten {
         lines.push(
-            "Long Bash results arrive as such a summary and handle by themselves.".to_owned(),
+            "Long logs of tests, builds, linters and installs arrive as such a summary by themselves.".to_owned(),
         );
     }
     lines.extend(worktree::describe(project));

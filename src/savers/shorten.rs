@@ -1,24 +1,26 @@
-//! Replacing a long Bash result with its summary and a handle to the whole.
+//! Replacing a long log with its summary and a handle to the whole. Anything else that a command
+//! prints is what Claude asked to read, and stays.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 
 use serde_json::Value;
 
-use super::run::{self, Channel, Recorder, SHORT};
+use super::commands::{self, Log};
+use super::run::store::Status;
+use super::run::{self, CLIENT_LIMIT, Channel, Recorder, SHORT};
+use super::{Form, Shell};
 use crate::platform::Env;
-use crate::platform::words::{calls, is_ctxview};
-use crate::savers::run::store::Status;
 use crate::state::savings::Saver;
-
-/// A command that ends in one of these has asked for just the lines that it wants.
-const CUTTERS: &[&str] = &["head", "tail", "sed"];
 
 /// The client's fields for output that it moved to a file. With them it would show its own preview.
 const MOVED: [&str; 2] = ["persistedOutputPath", "persistedOutputSize"];
+/// That preview has the whole lines within this many characters, if they fill half of it.
+const PREVIEW: usize = 2_000;
 
 /// `response` with the summary in place of the output, if that is an improvement.
 pub fn replacement(
+    shell: Shell,
     command: &str,
     mut response: Value,
     session: Option<&str>,
@@ -28,11 +30,18 @@ pub fn replacement(
     let is_plain_success = ["interrupted", "isImage"].iter().all(|it| response[it] != true)
         && ["backgroundTaskId", "returnCodeInterpretation"].iter().all(|it| response[it].is_null());
     let length = stdout.len() + stderr.len();
-    if length <= SHORT || !is_plain_success || is_wanted_whole(command) {
+    // A task of any name may print a diff, as a formatter's check does.
+    let has_a_diff =
+        [stdout, stderr].iter().any(|it| it.contains("\n+++ ") && it.contains("\n@@ -"));
+    let log = commands::log_of_line(&shell.as_posix(command));
+    let Some(log) = log.filter(|_| length > SHORT && is_plain_success && !has_a_diff) else {
         return Ok(None);
-    }
+    };
     let moved = response[MOVED[0]].as_str().map(File::open).transpose()?;
-    let mut recorder = Recorder::new(command, session, env)?;
+    // What is dropped must be worth it, and the summary never longer than what it replaces.
+    let is_previewed = moved.is_some() || length as u64 >= CLIENT_LIMIT;
+    let room = if is_previewed { preview_length(stdout) } else { length / 4 * 3 };
+    let mut recorder = Recorder::new(command, Some(Form::Log), session, env)?;
     match moved {
         Some(file) => {
             let mut file = BufReader::with_capacity(64 << 10, file);
@@ -45,9 +54,13 @@ pub fn replacement(
         None => recorder.push(Channel::Output, stdout.as_bytes()),
     }
     recorder.push(Channel::Error, stderr.as_bytes());
-    let report = recorder.finish(Status::Exited { code: 0 });
+    let summarise = match log {
+        Log::Progress => ctxview_digest::Log::summary,
+        Log::Findings => ctxview_digest::Log::findings,
+    };
+    let report = recorder.finish_with(summarise, Status::Exited { code: 0 });
     let summary = format!("ctxview shortened this output. {}", report.text(env));
-    if summary.len() >= length || report.storage_error.is_some() {
+    if summary.len() > room || report.storage_error.is_some() {
         report.run.remove();
         return Ok(None);
     }
@@ -59,13 +72,7 @@ pub fn replacement(
     Ok(Some(response))
 }
 
-/// ctxview's own answers above all: a handle must lead to the text, and not to another summary.
-fn is_wanted_whole(command: &str) -> bool {
-    let calls = calls(command);
-    let mut printing = calls
-        .iter()
-        .filter(|it| !it.diverted && !["cd", "echo"].contains(&&*it.program))
-        .peekable();
-    calls.iter().any(|call| is_ctxview(&call.program))
-        || printing.peek().is_some() && printing.all(|call| CUTTERS.contains(&&*call.program))
+fn preview_length(output: &str) -> usize {
+    let start = &output.as_bytes()[..output.len().min(PREVIEW)];
+    memchr::memrchr(b'\n', start).filter(|end| *end > PREVIEW / 2).unwrap_or(start.len())
 }

@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{Locked, StateDir, log, peek};
+use super::{Durability, Locked, StateDir, log, peek, write_file};
 use crate::platform::Env;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,7 +57,16 @@ fn path(env: &Env) -> PathBuf {
 
 /// Adds one call to today's totals. A failure goes to the log: the answer matters more.
 pub fn record(env: &Env, saver: Saver, whole: Tokens, given: Tokens) {
-    if let Err(error) = add(env, saver, Tally { calls: 1, whole, given }) {
+    add_or_log(env, saver, Tally { calls: 1, whole, given });
+}
+
+/// Takes what Claude fetched by a summary's handle off the saving of that summary.
+pub fn take_off(env: &Env, saver: Saver, fetched: Tokens) {
+    add_or_log(env, saver, Tally { given: fetched, ..Tally::default() });
+}
+
+fn add_or_log(env: &Env, saver: Saver, tally: Tally) {
+    if let Err(error) = add(env, saver, tally) {
         log::record(env, format_args!("cannot record savings: {error}"));
     }
 }
@@ -70,7 +79,8 @@ fn add(env: &Env, saver: Saver, tally: Tally) -> io::Result<()> {
     }
     let today = Timestamp::try_from(env.now).unwrap_or_default().to_zoned(TimeZone::system());
     *days.entry(today.date().to_string()).or_default().entry(saver).or_default() += tally;
-    days.save()
+    // The totals are kept for good, so they are never overwritten in place as a session's record is.
+    write_file(&path, &serde_json::to_vec(&*days)?, Durability::Synced)
 }
 
 /// The totals of each local day on which something was recorded.
@@ -96,6 +106,18 @@ mod tests {
         let days = by_day(&env).into_values().map(|day| day[&Saver::Doc]);
         let seen: Vec<_> = days.map(|tally| (tally.calls, tally.saved().0)).collect();
         assert_eq!(seen, [(2, 4_000), (1, 80)]);
+    }
+
+    #[test]
+    fn the_totals_are_replaced_and_never_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let env = Env::of(&[("CTXVIEW_STATE_DIR", folder.path().to_str().unwrap())]);
+        record(&env, Saver::Run, Tokens(9), Tokens(1));
+        let (before, old_file) = (fs::read(path(&env)).unwrap(), folder.path().join("old"));
+        fs::hard_link(path(&env), &old_file).unwrap();
+        record(&env, Saver::Run, Tokens(9), Tokens(1));
+        assert_eq!(fs::read(old_file).unwrap(), before);
+        assert_ne!(fs::read(path(&env)).unwrap(), before);
     }
 
     #[test]

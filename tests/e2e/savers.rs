@@ -35,9 +35,14 @@ fn done() -> Reply {
 #[test]
 fn a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text() {
     let rig = with_savers("shorten");
+    rig.write(
+        "Makefile",
+        "test:\n\t@seq 1500; echo 'error: no disk'; seq 1500\nbuild:\n\t@seq 50000\n",
+    );
     rig.script([
-        bash("seq 1500; echo 'error: no disk'; seq 1500", 20_000),
-        bash("seq 50000", 20_000),
+        bash("make test", 20_000),
+        bash("make build", 20_000),
+        bash("seq 3000", 20_000),
         done(),
     ]);
     rig.headless(&["go"]);
@@ -52,6 +57,7 @@ fn a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text() {
         "{}",
         results[1]
     );
+    assert_eq!(results[2].lines().count(), 3_000);
 
     let [first, second] = [0, 1].map(|at| &results[at][results[at].find("run:").unwrap()..][..12]);
     rig.script([bash(&format!("ctxview doc {first} --view full"), 20_000), done()]);

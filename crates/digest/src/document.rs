@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::Line;
 use crate::headings::headings;
 use crate::text::{clip, line_count};
+use crate::{Line, diff};
 
 /// The lines of each section, in a text with no headings.
 const BLOCK: usize = 60;
@@ -59,6 +59,8 @@ pub struct Document<'a> {
     pub first_line: u64,
     pub sections: Vec<Section<'a>>,
     pub(crate) has_headings: bool,
+    /// Whether its overview looks for errors. Prose and diffs only speak of them.
+    pub(crate) is_log: bool,
 }
 
 /// The lines that were asked for, as far as the limits allow.
@@ -82,7 +84,13 @@ pub enum NoSuchSection {
 impl<'a> Document<'a> {
     /// `markdown` is false for a text in which `#` starts a comment.
     pub fn new(text: &'a str, first_line: u64, markdown: bool) -> Self {
-        let mut found = headings(text, first_line, markdown);
+        let is_diff = diff::is_diff(text);
+        let mut found = if is_diff {
+            diff::headings(text, first_line)
+        } else {
+            headings(text, first_line, markdown)
+        };
+        let is_log = found.iter().all(|heading| heading.level == 0);
         let has_headings = !found.is_empty();
         // Blank lines at the top are not worth a section, so the first heading takes them.
         let preamble = found.first().is_some_and(|top| !text[..top.line.start].trim().is_empty());
@@ -117,7 +125,12 @@ impl<'a> Document<'a> {
             open.push(index);
         }
         tell_apart(&mut sections, &parents);
-        Self { text, first_line, sections, has_headings }
+        Self { text, first_line, sections, has_headings, is_log }
+    }
+
+    /// Says whether the text is a log, where more is known of it than its headings show.
+    pub fn known_as_log(self, is_log: bool) -> Self {
+        Self { is_log, ..self }
     }
 
     pub fn lines(&self) -> u64 {

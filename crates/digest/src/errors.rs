@@ -14,9 +14,9 @@ const WORDS: &str = concat!(
     r"|cannot|can't|could not|couldn't|unable to|not found|no such file|no space left|timed out",
     r"|segmentation fault|core dumped|out of memory|killed|undefined (?:reference|symbol))\b",
     r"|[a-zA-Z](?:Error|Exception)\b|\b(?:ERR|CRITICAL|SEVERE|CONFLICT|SIGSEGV|SIGABRT)\b",
-    r"|^(?:not ok|E:) ",
+    r"|^[ \t]*(?:not ok|E:|Failure/Error:) ",
 );
-const WARNING: &str = r"(?i:\bwarning(?:\[[\w-]+\])?:)|[a-z]Warning: |\bWARN(?:ING)?\b|^npm warn ";
+const WARNING: &str = r"(?i:\bwarning(?:\[[\w-]+\])?(?: \w+\d)?:|\d  +warning  )|[a-z]Warning: |\bWARN(?:ING)?\b|^npm warn ";
 
 /// An error line is shown whole up to this many characters.
 const LONGEST_ERROR: usize = 600;
@@ -26,6 +26,7 @@ struct Patterns {
     suspect: Regex,
     known: Vec<(Regex, Explain)>,
     any_known: Regex,
+    progress: Regex,
     harmless: Regex,
     words: Regex,
 }
@@ -38,6 +39,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         suspect: pattern(&format!("{known}|{WORDS}")),
         known: errors().map(own).collect(),
         any_known: pattern(&known),
+        progress: pattern(&of_tools(|tool| tool.progress)),
         harmless: pattern(&of_tools(|tool| tool.harmless)),
         words: pattern(WORDS),
     }
@@ -53,12 +55,31 @@ fn of_tools(field: fn(&Tool) -> &'static [&'static str]) -> String {
 
 /// The lines that report an error, of a text whose first line has the number `first`.
 pub fn error_lines(text: &str, first: u64) -> impl Iterator<Item = Line<'_>> {
-    let is_error = |line: &Line| {
-        let (patterns, bytes) = (&*PATTERNS, line.text.as_bytes());
-        patterns.any_known.is_match(bytes)
-            || !patterns.harmless.is_match(bytes) && alarming_word(line.text).is_some()
-    };
-    Line::matching(text, first, &PATTERNS.suspect).filter(is_error)
+    Line::matching(text, first, &PATTERNS.suspect).filter(|line| is_error(line.text))
+}
+
+pub(crate) fn is_error(line: &str) -> bool {
+    let (patterns, bytes) = (&*PATTERNS, line.as_bytes());
+    patterns.any_known.is_match(bytes)
+        || !is_progress(line) && !patterns.harmless.is_match(bytes) && alarming_word(line).is_some()
+}
+
+pub(crate) fn is_progress(line: &str) -> bool {
+    PATTERNS.progress.is_match(line.as_bytes())
+}
+
+/// The line that counts no failed tests, if no line tells of a failed test or build. The tests
+/// provoked the errors before it.
+pub(crate) fn clean_total(text: &str, first: u64) -> Option<Line<'_>> {
+    static NONE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\b0 fail|\b(?i:fail(?:ures|ed)?):? +0\b"));
+    static SOME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?:^|[,;:=.]) *[1-9]\d* (?:fail|error)|\b(?i:fail(?:ures|ed)?|errors)[:=] *[1-9]\d*(?:[,.)]|$)",
+            r"|\bFAIL(?:ED)?\b|^not ok |^ +--> |\berror TS\d|\d: error: ",
+        ))
+    });
+    Line::matching(text, first, &NONE).last().filter(|_| !SOME.is_match(text.as_bytes()))
 }
 
 pub(crate) fn warning_lines(text: &str, first: u64) -> impl Iterator<Item = Line<'_>> {
@@ -74,7 +95,7 @@ pub(crate) fn total_lines(text: &str, first: u64) -> impl Iterator<Item = Line<'
 /// The lines that say where and why an error happened.
 pub(crate) fn explain(error: Line<'_>) -> Vec<Line<'_>> {
     let known = PATTERNS.known.iter().find(|(form, _)| form.is_match(error.text.as_bytes()));
-    known.map_or(tools::indented as Explain, |(_, explain)| *explain)(error)
+    known.map_or(tools::failure as Explain, |(_, explain)| *explain)(error)
 }
 
 /// An error line, or of a very long one the part that holds the error.

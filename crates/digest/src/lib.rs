@@ -4,6 +4,7 @@
 //! in bounded memory and gives their [`Summary`]. A [`Document`] divides any text into sections.
 //! Nothing here touches a file, the clock or the environment.
 
+mod diff;
 mod document;
 mod errors;
 mod headings;
@@ -16,6 +17,7 @@ mod summary;
 pub mod text;
 mod tools;
 
+pub use diff::is_diff;
 pub use document::{Document, Excerpt, NoSuchSection, Section, Span};
 pub use errors::error_lines;
 pub use lines::Line;

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::errors::{error_lines, explain, gist, warning_lines};
+use crate::Line;
+use crate::errors::{error_lines, explain, gist, is_progress, warning_lines};
 use crate::summary::Summary;
 use crate::text::{boundary, breaks, clip};
 
@@ -10,8 +11,10 @@ use crate::text::{boundary, breaks, clip};
 const MOST_ERRORS: usize = 1_000;
 /// How many errors have their surroundings searched. No summary has room for more.
 const MOST_EXPLAINED: usize = 300;
+/// More lines of findings than the client would let through.
+const MOST_FINDINGS: usize = 5_000;
 const MOST_REPEATS: usize = 8;
-const MOST_WARNINGS: usize = 3;
+const MOST_WARNINGS: usize = 12;
 /// The characters kept of a line that is not an error.
 pub(crate) const LONGEST_LINE: usize = 240;
 
@@ -32,10 +35,12 @@ pub(crate) struct Error {
 pub(crate) struct Findings {
     pub errors: Vec<Error>,
     pub error_count: u64,
-    pub warnings: Vec<Numbered>,
+    /// One of each kind, with its place if that has a line of its own.
+    pub warnings: Vec<Vec<Numbered>>,
     pub warning_count: u64,
     by_text: HashMap<String, usize>,
     shapes: HashSet<Vec<u8>>,
+    kinds_warned: HashSet<Vec<u8>>,
     explained: usize,
 }
 
@@ -76,6 +81,17 @@ impl Log {
         self.findings.search(&self.recent, self.first_line);
         Summary::of(&self.findings, &self.recent, self.first_line, self.bytes)
     }
+
+    /// A summary of all but the lines of progress, for a linter: its every finding was asked for.
+    pub fn findings(self) -> Summary {
+        let is_whole = self.bytes == self.recent.len() as u64;
+        let lines = Line::all(&self.recent, self.first_line);
+        let lines = lines.filter(|line| !line.is_blank() && !is_progress(line.text));
+        let lines: Vec<Numbered> =
+            lines.take(MOST_FINDINGS + 1).map(|line| (line.number, line.text.to_owned())).collect();
+        let summary = self.summary();
+        if is_whole && lines.len() <= MOST_FINDINGS { summary.with(lines) } else { summary }
+    }
 }
 
 /// The end of a text within `limit` bytes, from the start of a line unless that would lose much.
@@ -112,9 +128,10 @@ impl Findings {
         }
         for line in warning_lines(text, first) {
             self.warning_count += 1;
-            let is_new = |(_, seen): &Numbered| message(seen) != message(line.text);
-            if self.warnings.len() < MOST_WARNINGS && self.warnings.iter().all(is_new) {
-                self.warnings.push(numbered(line.number, line.text));
+            if self.warnings.len() < MOST_WARNINGS && self.kinds_warned.insert(message(line.text)) {
+                let place = line.below().take(1).filter(|next| next.opens(&["--> "]));
+                let lines = [line].into_iter().chain(place);
+                self.warnings.push(lines.map(|line| numbered(line.number, line.text)).collect());
             }
         }
     }

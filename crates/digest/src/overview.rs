@@ -49,8 +49,9 @@ impl Document<'_> {
         [header, changes, contents, errors, footer].concat()
     }
 
-    /// The deepest levels go first, as long as that leaves more than a title.
-    fn contents(&self, room: usize) -> String {
+    /// The sections, within `room` characters. The deepest levels go first, as long as that leaves
+    /// more than a title.
+    pub fn contents(&self, room: usize) -> String {
         let to = |depth: usize| self.sections.iter().filter(move |it| it.depth <= depth);
         let fits = |depth: &usize| {
             let mut used = 0;
@@ -67,7 +68,7 @@ impl Document<'_> {
     }
 
     fn suspected_errors(&self, room: usize) -> String {
-        let count = error_lines(self.text, self.first_line).count();
+        let count = if self.is_log { error_lines(self.text, self.first_line).count() } else { 0 };
         if count == 0 {
             return String::new();
         }

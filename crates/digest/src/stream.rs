@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::Masker;
+use crate::errors::is_error;
 use crate::text::plain;
-use crate::{Masker, error_lines};
 
 /// A line is handed on in parts once it is this long.
 const LONGEST_PIECE: usize = 256 << 10;
@@ -61,7 +62,6 @@ impl Stream {
 /// Errors are found before masking. A line whose error went with a secret says so, which keeps it
 /// an error line in what is stored too.
 fn with_errors_of(original: &str, masked: &str) -> String {
-    let is_error = |line: &str| error_lines(line, 1).next().is_some();
     let marked = |(was, is): (&str, &str)| match was != is && is_error(was) && !is_error(is) {
         true => format!("{is} [the mask covers an error]"),
         false => is.to_owned(),

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Line;
-use crate::errors::{gist, total_lines};
+use crate::errors::{clean_total, gist, is_error, total_lines};
 use crate::log::{Error, Findings, Numbered, numbered};
 use crate::text::line_count;
 
@@ -19,6 +19,7 @@ const CLOSING_LINES: usize = 10;
 /// After the last three, closing lines stop at this many characters.
 const CLOSING_ROOM: usize = 400;
 const MOST_TOTALS: usize = 8;
+const WARNINGS_BESIDE_ERRORS: usize = 2;
 const OPENING_LINES: usize = 2;
 /// What a line's number and break are taken to cost.
 const MARGIN: usize = 8;
@@ -78,10 +79,11 @@ impl Picked {
     }
 
     /// Takes what explains each error. A repeat is shown again only if it is explained differently.
-    fn take_explanations(&mut self, errors: &[&Error]) {
+    /// Those before the line `passed` did not keep the tests from passing, and need no explaining.
+    fn take_explanations(&mut self, errors: &[&Error], passed: u64) {
         for error in errors {
             let mut told = HashSet::new();
-            for (number, around) in &error.places {
+            for (number, around) in error.places.iter().filter(|(number, _)| *number > passed) {
                 if around.iter().filter(|(_, text)| told.insert(text)).count() > 0 {
                     self.take(&[&[(*number, error.text.clone())], &around[..]].concat(), ROOM);
                 }
@@ -108,23 +110,24 @@ impl Summary {
         let mut picked = Picked::default();
         let errors = picked.take_errors(&findings.errors);
         picked.take(&closing(newest, lines), usize::MAX);
-        picked.take_explanations(&errors);
+        picked
+            .take_explanations(&errors, clean_total(newest, first_line).map_or(0, |it| it.number));
         let totals = total_lines(newest, first_line).take(MOST_TOTALS).map(own);
         picked.take(&totals.collect::<Vec<_>>(), ROOM);
         if errors.is_empty() {
             let opening = Line::all(newest, first_line).filter(|line| !line.is_blank());
             picked.take(&opening.take(OPENING_LINES).map(own).collect::<Vec<_>>(), ROOM);
-            picked.take(&findings.warnings, ROOM);
-        } else {
-            picked.take(&findings.warnings[..findings.warnings.len().min(1)], ROOM);
+        }
+        let most_warnings = if errors.is_empty() { usize::MAX } else { WARNINGS_BESIDE_ERRORS };
+        for warning in findings.warnings.iter().take(most_warnings) {
+            picked.take(warning, ROOM);
         }
         errors.iter().for_each(|error| picked.mark(error));
         // A closing line may be one of the errors that there was no room to list.
         let mut listed = errors.iter().map(|error| error.count).sum::<u64>();
         let closing_errors =
             Line::backwards(newest, lines).filter(|line| !line.is_blank()).take(CLOSING_LINES);
-        for line in closing_errors.filter(|line| crate::error_lines(line.text, 1).next().is_some())
-        {
+        for line in closing_errors.filter(|line| is_error(line.text)) {
             if let Some(shown) = picked.lines.get_mut(&line.number)
                 && !shown.error
                 && listed < findings.error_count
@@ -143,6 +146,23 @@ impl Summary {
             shown: picked.lines.into_values().collect(),
         }
     }
+
+    /// With just these lines, none of them cut or folded.
+    pub(crate) fn with(self, lines: Vec<Numbered>) -> Self {
+        let shown = |(line, text): Numbered| Shown {
+            line,
+            error: is_error(&text),
+            text,
+            repeats: 0,
+            repeated_at: Vec::new(),
+        };
+        Self { errors_left_out: 0, shown: lines.into_iter().map(shown).collect(), ..self }
+    }
+
+    /// Its size alone, for a text that is no log: it has no errors, whatever words it holds.
+    pub fn of_other_text(self) -> Self {
+        Self { error_lines: 0, warning_lines: 0, ..self.with(Vec::new()) }
+    }
 }
 
 fn closing(text: &str, last: u64) -> Vec<Numbered> {
@@ -160,8 +180,6 @@ fn closing(text: &str, last: u64) -> Vec<Numbered> {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Shown { line, text, error, repeats, repeated_at } in &self.shown {
-            // Quoted source keeps its indent, so that the marks under it still line up.
-            let text = if text.contains(" | ") { text } else { text.trim_start() };
             write!(f, "{line}{} {text}", if *error { ':' } else { '-' })?;
             let places: Vec<String> = repeated_at.iter().map(u64::to_string).collect();
             match (places.join(", "), repeats.saturating_sub(places.len() as u64)) {

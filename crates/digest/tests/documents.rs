@@ -81,6 +81,31 @@ fn a_crowded_overview_drops_the_deepest_level_first() {
     assert!(overview.contains(" s78 Part 20 (4 lines)\n… 60 more: --view outline\n"), "{overview}");
 }
 
+fn overview(text: &str) -> String {
+    Document::new(text, 1, true).overview(Frame { header: "", changes: &[], footer: "" })
+}
+
+#[test]
+fn errors_are_suspected_in_a_log_and_not_in_a_manual() {
+    assert!(overview("=== build ===\nThe call failed.\n").contains("suspected errors:\nL2 "));
+    assert!(!overview("# Errors\nThe call failed.\n").contains("suspected"));
+}
+
+#[test]
+fn a_diff_divides_at_its_commits_and_files_and_has_no_errors() {
+    let hunk = "@@ -1 +1 @@\n-error: old\n+# failed\n";
+    let git = format!(
+        "commit {}\n\n    Fix an error\ndiff --git a/a b.md b/a b.md\n--- a/a b.md\n+++ b/a b.md\n{hunk}\
+         diff --git a/c.png b/c.png\nBinary files differ\ndiff --git a/d b/d\n",
+        "0123456789".repeat(4)
+    );
+    let outline = "s1 012345678901 (L1-12, 12 lines)\n s2 a b.md (L4-9, 6 lines)\n \
+        s3 c.png (L10-11, 2 lines)\n s4 d (L12-12, 1 line)\n";
+    assert_eq!(Document::new(&git, 1, true).outline(), outline);
+    let plain = format!("--- a\t1\n+++ b\t2\n{hunk}--- c\n+++ /dev/null\n{hunk}");
+    assert_eq!(overview(&plain), "\ns1 b (5 lines)\ns2 c (5 lines)\n\n");
+}
+
 fn text() -> impl Strategy<Value = String> {
     let line = "(#{1,7} |=== |```|~~~|---|===|error: |    |\t)?\\PC{0,90}( ===)?|---|===|```|";
     let lines = proptest::collection::vec(proptest::string::string_regex(line).unwrap(), 0..130);

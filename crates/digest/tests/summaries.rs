@@ -130,14 +130,78 @@ fn a_traceback_keeps_its_innermost_frame_and_an_exception_of_any_name() {
     let traceback = "Traceback (most recent call last):\n  File \"a.py\", line 9, in main\n    \
         load()\n    ^^^^^^\nshop.OutOfStock: tea\n";
     let text = summary(&(traceback.to_owned() + &"fine\n".repeat(20))).to_string();
-    assert!(text.contains("2- File \"a.py\", line 9, in main\n3- load()\n5- shop.OutOfStock: tea"));
+    assert!(
+        text.contains(
+            "2-   File \"a.py\", line 9, in main\n3-     load()\n5- shop.OutOfStock: tea"
+        )
+    );
 }
 
 #[test]
 fn go_without_verbose_gives_the_messages_under_a_verdict() {
     let verdict = "--- FAIL: TestSum (0.00s)\n    sum_test.go:9: got 4, want 5\n";
     let text = summary(&(verdict.to_owned() + &"ok  \tshop\t0.1s\n".repeat(20))).to_string();
-    assert!(text.contains("2- sum_test.go:9: got 4, want 5\n"), "{text}");
+    assert!(text.contains("2-     sum_test.go:9: got 4, want 5\n"), "{text}");
+}
+
+/// Each line of `failure` is in the summary, and the routine around it is not.
+#[track_caller]
+fn assert_whole(failure: &str) {
+    let routine = |word: &str| (1..=90).map(|n| format!("{word} part {n}\n")).collect::<String>();
+    let text = summary(&[&routine("checked"), failure, &routine("wrote")].concat()).to_string();
+    for line in failure.lines().filter(|line| !line.is_empty()) {
+        let is_wanted = !line.contains("node_modules");
+        assert_eq!(text.contains(&format!(" {line}\n")), is_wanted, "{line}:\n{text}");
+    }
+    assert!(!text.contains("checked") && !text.contains("wrote part 1\n"), "{text}");
+}
+
+#[test]
+fn a_failure_of_any_runner_keeps_its_name_its_values_and_its_place() {
+    for failure in [
+        // PHPUnit
+        "\n1) CartTest::testTotal\nFailed asserting that two arrays are identical.\n--- Expected\n\
+         +++ Actual\n@@ @@\n-  0 => 7\n-  1 => 8\n-  2 => 9\n-  3 => 1\n+  0 => 6\n\n/shop/CartTest.php:31\n\n",
+        // RSpec
+        "\n  1) Cart adds up\n     Failure/Error: expect(total).to eq(7)\n\n       expected: 7\n            \
+         got: 6\n     # ./spec/cart_spec.rb:9:in 'block'\n\n",
+        // Mocha
+        "\n  1) Cart\n       adds up:\n\n      AssertionError: 6 == 7\n      + expected - actual\n\n      -6\n      \
+         +7\n      at check (node_modules/chai/a.js:1:1)\n      at Context.it (test/cart.js:9:3)\n\n",
+        // ExUnit
+        "\n  1) test adds up (CartTest)\n     test/cart_test.exs:9\n     Assertion with == failed\n     \
+         left:  6\n     right: 7\n\n",
+        // GoogleTest
+        "\ncart_test.cc:9: Failure\nExpected equality of these values:\n  total\n    Which is: 6\n  7\n\
+         [  FAILED  ] Cart.AddsUp (0 ms)\n",
+        // Bun
+        "\nerror: expect(received).toBe(expected)\n\nExpected: 7\nReceived: 6\n\n      at /shop/cart.test.ts:9:3\n\
+         (fail) Cart > adds up\n",
+    ] {
+        assert_whole(failure);
+    }
+}
+
+#[test]
+fn errors_that_passing_tests_provoked_are_listed_without_their_surroundings() {
+    let chatter = "\nsaving the cart\nTypeError: no disk\n    at save (cart.js:3:1)\n\n";
+    let of = |total: &str| summary(&[chatter, &"fine\n".repeat(20), total].concat()).to_string();
+    assert!(of(" 9 pass\n 0 fail\n").starts_with("3: TypeError: no disk\n1"));
+    assert!(
+        of(" 8 pass\n 1 fail\n 9 pass\n 0 fail\n").contains("\n4-     at save (cart.js:3:1)\n")
+    );
+}
+
+#[test]
+fn a_linters_findings_are_all_kept_and_only_its_progress_goes() {
+    let progress = "    Checking shop v0.1.0\n".repeat(50);
+    let findings: String =
+        (1..=40).map(|n| format!("warning: unused\n  --> a.rs:{n}:1\n")).collect();
+    let mut log = Log::new(8 << 20, 1);
+    log.push(&(progress + &findings));
+    let numbered: String =
+        (51..).zip(findings.lines()).map(|(n, it)| format!("{n}- {it}\n")).collect();
+    assert_eq!(log.findings().to_string(), numbered);
 }
 
 fn fragment() -> impl Strategy<Value = Vec<u8>> {

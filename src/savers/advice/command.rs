@@ -5,35 +5,13 @@ use std::io;
 use super::{Adviser, Kind};
 use crate::host::guard::Guard;
 use crate::platform::shell;
-use crate::platform::words::{Call, calls};
-
-const PACKAGE_SCRIPTS: &[&str] = &["test", "t", "build", "lint", "install", "ci", "typecheck"];
-
-/// Each program, with the subcommands that make it noisy. With none listed, it always is.
-const NOISY: &[(&[&str], &[&str])] = &[
-    (&["cargo"], &["test", "t", "build", "b", "check", "clippy", "nextest", "bench"]),
-    (&["go"], &["test", "build", "vet"]),
-    (&["npm", "pnpm", "yarn", "bun"], PACKAGE_SCRIPTS),
-    (&["python", "python3", "uv", "poetry"], &["pytest", "unittest"]),
-    (&["pip", "pip3", "apt", "apt-get", "bundle"], &["install"]),
-    (&["docker", "dotnet", "swift", "bazel"], &["build", "test"]),
-    (&["cmake"], &["--build"]),
-    (&["pytest", "tox", "jest", "vitest", "tsc", "rspec", "phpunit", "ctest"], &[]),
-    (&["make", "ninja", "gcc", "g++", "clang", "clang++", "mvn", "gradle", "gradlew"], &[]),
-];
-
-fn is_noisy(call: &Call) -> bool {
-    let has = |words: &[&str]| call.args.iter().take(3).any(|arg| words.contains(&arg.as_str()));
-    let matches = |(programs, subcommands): &(&[&str], &[&str])| {
-        programs.contains(&call.program.as_str()) && (subcommands.is_empty() || has(subcommands))
-    };
-    !call.diverted && !has(&["--version", "--help"]) && NOISY.iter().any(matches)
-}
+use crate::platform::words::calls;
+use crate::savers::commands::log_of;
 
 impl Adviser<'_> {
     pub(super) fn on_command(&self, line: &str) -> io::Result<Option<String>> {
         let calls = calls(line);
-        let Some(noisy) = calls.iter().find(|call| is_noisy(call)) else {
+        let Some(noisy) = calls.iter().find(|call| !call.diverted && log_of(call).is_some()) else {
             #[cfg(feature = "code")]
             return self.on_shell_search(&calls);
             #[cfg(not(feature = "code"))]

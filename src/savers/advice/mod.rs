@@ -12,7 +12,7 @@ use std::io;
 pub use search::Grep;
 use serde::{Deserialize, Serialize};
 
-use super::ToolInput;
+use super::{Shell, ToolInput};
 use crate::platform::Env;
 use crate::savers::reads::{self, Agent};
 use crate::state::Locked;
@@ -45,10 +45,11 @@ impl Adviser<'_> {
     pub fn note(&self, tool: &str, input: &ToolInput) -> io::Result<Option<String>> {
         match tool {
             "Read" => self.on_read(input),
-            "Bash" => self.on_command(&input.command),
             #[cfg(feature = "code")]
             "Grep" => self.on_grep(&input.grep),
-            _ => Ok(None),
+            _ => {
+                Shell::of(tool).map_or(Ok(None), |it| self.on_command(&it.as_posix(&input.command)))
+            }
         }
     }
 

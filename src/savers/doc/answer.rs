@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::View;
 use super::source::Source;
+use crate::savers::Form;
 use crate::savers::reads::{Read, Receipt};
 
 /// Longer arguments would crowd the contents out of an overview.
@@ -63,7 +64,7 @@ impl<'a> Answer<'a> {
         held: &[Read],
         ctxview: &str,
     ) -> anyhow::Result<Self> {
-        let document = Document::new(&source.text, source.first_line, source.markdown);
+        let document = Form::divide(source.form, &source.text, source.first_line);
         let print = |it: &Section| (it.name.clone(), fingerprint(it.body.trim_end().as_bytes()));
         let mut answer = Self {
             source: &source.label,

@@ -77,15 +77,21 @@ pub fn read(source: &Source, request: &Request, env: &Env) -> anyhow::Result<Str
         Format::Text => answer.text.clone(),
         Format::Json => crate::term::format::harmless_json(&serde_json::to_string(&answer)?) + "\n",
     };
-    let Some(caller) = caller else { return Ok(printed) };
-    let tokens = |text: &str| Tokenizer::default().estimate(text);
+    let tokens = |text: &str| Tokenizer::default().estimate(text).min(LONGEST_READ);
     // A text counts once as a read that was spared. Each further part of it is a cost.
     let whole = match answer.state {
-        State::Unchanged => answer.asked_tokens(),
+        State::Unchanged => answer.asked_tokens().min(LONGEST_READ),
         _ if source.is_run() || !answer.is_of_new_text(&held) => Tokens::ZERO,
         _ => tokens(&source.text),
     };
-    savings::record(env, Saver::Doc, whole.min(LONGEST_READ), tokens(&printed).min(LONGEST_READ));
+    match source.summarised_by {
+        Some(saver) if env.session_id().is_some() => {
+            savings::take_off(env, saver, tokens(&printed))
+        }
+        None if caller.is_some() => savings::record(env, Saver::Doc, whole, tokens(&printed)),
+        _ => {}
+    }
+    let Some(caller) = caller else { return Ok(printed) };
     if let Some(mut stored) = stored(&caller).filter(|_| answer.state != State::Unchanged) {
         let read = answer.into_read(Receipt::of(&printed, caller.transcript_length()));
         held.retain(|earlier| earlier.call != read.call);

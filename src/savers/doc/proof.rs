@@ -12,6 +12,7 @@ use ctxview_transcript::calls::Calls;
 
 use super::caller::Caller;
 use crate::platform::Env;
+use crate::savers::Shell;
 use crate::savers::reads::Read;
 
 /// The transcript lags by about 100 ms.
@@ -59,5 +60,5 @@ fn tree_of(path: &Path, reads: &[Read]) -> io::Result<Calls<usize>> {
     file.seek(SeekFrom::Start(reads.iter().map(|it| it.receipt.offset).min().unwrap_or(0)))?;
     let found_in =
         |result: &str| (0..reads.len()).filter(|at| reads[*at].receipt.is_in(result)).collect();
-    Calls::read(file, &["Bash"], found_in)
+    Calls::read(file, &Shell::TOOLS, found_in)
 }

@@ -9,42 +9,9 @@ use ctxview_meter::text::one_line;
 
 use crate::host::guard::{self, Guard};
 use crate::platform::{Env, shell};
-use crate::savers::run;
 use crate::savers::run::store::HANDLE_PREFIX;
-
-/// Files in which `#` starts a comment and not a heading, by extension or by name.
-const COMMENTED: &[&str] = &[
-    "py",
-    "pyi",
-    "rb",
-    "pl",
-    "r",
-    "sh",
-    "bash",
-    "zsh",
-    "fish",
-    "ps1",
-    "ex",
-    "exs",
-    "jl",
-    "nix",
-    "tf",
-    "yml",
-    "yaml",
-    "toml",
-    "ini",
-    "cfg",
-    "conf",
-    "properties",
-    "cmake",
-    "mk",
-    "c",
-    "h",
-    "makefile",
-    "dockerfile",
-    "gemfile",
-    ".gitignore",
-];
+use crate::savers::{Form, run};
+use crate::state::savings::Saver;
 
 #[derive(Debug)]
 pub struct Source {
@@ -57,7 +24,9 @@ pub struct Source {
     pub status: Option<String>,
     pub text: String,
     pub first_line: u64,
-    pub markdown: bool,
+    pub form: Option<Form>,
+    /// The saver that gave a summary in place of this text.
+    pub summarised_by: Option<Saver>,
 }
 
 impl Source {
@@ -80,7 +49,8 @@ impl Source {
             status: None,
             text,
             first_line: 1,
-            markdown: true,
+            form: None,
+            summarised_by: None,
         }
     }
 
@@ -97,26 +67,27 @@ impl Source {
     fn stored(handle: &str, env: &Env) -> anyhow::Result<Self> {
         let run = run::find(env, handle)?;
         let handle = run.handle();
-        let status = run.record().map_or("its record is damaged".into(), |record| {
+        let record = run.record();
+        let form = Some(record.as_ref().and_then(|it| it.form).unwrap_or(Form::Log));
+        let summarised_by = record.as_ref().and_then(|it| it.saver);
+        let status = record.map_or("its record is damaged".into(), |record| {
             let lost = record.storage_error.map(|error| format!(", not all stored ({error})"));
             format!("{}{}", record.status, lost.unwrap_or_default())
         });
         let (text, first_line) = run.text().with_context(|| format!("cannot read {handle}"))?;
         let (key, label, status) = (handle.clone(), handle.clone(), Some(status));
-        Ok(Self { key, label, args: handle, status, text, first_line, markdown: true })
+        Ok(Self { key, label, args: handle, status, text, first_line, form, summarised_by })
     }
 
     fn file(path: &Path, env: &Env) -> anyhow::Result<Self> {
         let (real, text) = Guard::of(env).read(path)?;
-        let kind = real.extension().or(real.file_name()).unwrap_or_default();
-        let is_commented = COMMENTED.iter().any(|it| kind.eq_ignore_ascii_case(it));
         let mut source = Self::new(
             real.display().to_string(),
             &path.to_string_lossy(),
             shell::quote_path(path),
             &text,
         );
-        source.markdown = !is_commented && !text.starts_with("#!");
+        source.form = if text.starts_with("#!") { Some(Form::Plain) } else { Form::of_file(&real) };
         Ok(source)
     }
 

@@ -8,7 +8,11 @@ use ctxview_digest::{Log, Summary};
 use serde::Serialize;
 
 use crate::platform::{Env, shell};
+use crate::savers::Form;
 use crate::savers::run::store::{KEPT, Record, Run, Status};
+
+/// Enough to name each file of a large diff.
+const PARTS_ROOM: usize = 4_000;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -21,12 +25,16 @@ pub struct Report {
     #[serde(flatten)]
     pub summary: Summary,
     pub storage_error: Option<String>,
+    /// In place of a summary, for output that is no log: its sections, a line each.
+    parts: Option<String>,
 }
 
 impl Report {
     pub fn new(run: Run, record: Record, summary: Summary) -> Self {
-        let Record { command, status, storage_error, .. } = record;
-        Self { handle: run.handle(), run, command, status, summary, storage_error }
+        let Record { command, status, storage_error, form, .. } = record;
+        let text = form.filter(|form| *form != Form::Log).and_then(|_| run.text().ok());
+        let parts = text.map(|(text, first)| Form::divide(form, &text, first).contents(PARTS_ROOM));
+        Self { handle: run.handle(), run, command, status, summary, storage_error, parts }
     }
 
     /// Of a stored run, as far as it has come.
@@ -40,7 +48,8 @@ impl Report {
                 let (text, first_line) = run.text().with_context(damaged)?;
                 let mut log = Log::new(KEPT, first_line);
                 log.push(&text);
-                log.summary()
+                let is_log = record.form.is_none_or(|form| form == Form::Log);
+                if is_log { log.summary() } else { log.summary().of_other_text() }
             }
         };
         Ok(Self::new(run, record, summary))
@@ -52,8 +61,11 @@ impl Report {
         facts.push(size(summary.bytes));
         let found = [(summary.error_lines, "error line"), (summary.warning_lines, "warning")];
         facts.extend(found.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| counted(*n, noun)));
-        let mut text =
-            format!("{handle}: {}. Summary, by line number:\n{summary}", facts.join(", "));
+        let (body, example) = match &self.parts {
+            Some(parts) => (format!("Its parts:\n{parts}"), "s1 (or a name, or L1-60)"),
+            None => (format!("Summary, by line number:\n{summary}"), "L1-60"),
+        };
+        let mut text = format!("{handle}: {}. {body}", facts.join(", "));
         if summary.errors_left_out > 0 {
             let more = counted(summary.errors_left_out, "more error line");
             let _ = writeln!(text, "{more}: {ctxview} doc {handle} --view errors");
@@ -64,7 +76,7 @@ impl Report {
         if let Some(error) = &self.storage_error {
             let _ = writeln!(text, "Not all of the output could be stored: {error}.");
         }
-        text + &format!("Read more: {ctxview} doc {handle} --section L1-60, or --view full\n")
+        text + &format!("Read more: {ctxview} doc {handle} --section {example}, or --view full\n")
     }
 }
 

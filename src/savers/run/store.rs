@@ -20,6 +20,8 @@ use ctxview_meter::fingerprint;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::{Env, files};
+use crate::savers::Form;
+use crate::state::savings::Saver;
 use crate::state::{Durability, StateDir, peek, sweep, write_file};
 
 /// How much of a run's output is kept.
@@ -53,6 +55,12 @@ pub struct Record {
     pub summary: Option<Summary>,
     /// Why some of the output could not be stored.
     pub storage_error: Option<String>,
+    /// `None` if neither the command nor its output tells, and then it is taken for a log.
+    #[serde(default)]
+    pub form: Option<Form>,
+    /// The saver that counted its summary as a saving.
+    #[serde(default)]
+    pub saver: Option<Saver>,
 }
 
 #[derive(Debug, Clone)]

@@ -25,13 +25,25 @@ fn edit(machine: &Machine) {
 }
 
 #[test]
-fn the_overview_has_the_contents_errors_size_hash_and_next_call() {
+fn the_overview_has_the_contents_size_hash_and_next_call() {
     let overview = doc(&with_plan(), &[]);
     // The hash is the start of what sha256sum gives.
     let start = "plan.md: 9 lines, 78 bytes, hash 1f6454d237e8\ns1 Plan (9 lines)\n s2 Storage (4 lines)\n  \
-        s3 Locks (2 lines)\n s4 Network (2 lines)\nsuspected errors:\nL7 fatal: none yet\nRead more: ";
+        s3 Locks (2 lines)\n s4 Network (2 lines)\nRead more: ";
     assert!(overview.starts_with(start), "{overview}");
     assert!(overview.contains("ctxview doc plan.md --section s1"));
+}
+
+#[test]
+fn errors_are_suspected_only_in_what_may_be_a_log() {
+    let machine = Machine::new();
+    for (name, is_log) in
+        [("ci.log", true), ("ci.log.1", true), ("run.txt", true), ("a.md", false), ("a.rs", false)]
+    {
+        write(&machine.project.join(name), "fine\nfatal: no disk\n");
+        let overview = machine.run(&["doc", name], "");
+        assert_eq!(overview.contains("suspected errors:\nL2 fatal: no disk\n"), is_log, "{name}");
+    }
 }
 
 #[test]

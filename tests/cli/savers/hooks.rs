@@ -32,9 +32,13 @@ fn on_read(machine: &Machine, name: &str, size: usize, more: Value) -> Option<St
 }
 
 fn after_command(machine: &Machine, command: &str, response: Value) -> Value {
+    after_call(machine, "Bash", command, response)
+}
+
+fn after_call(machine: &Machine, tool: &str, command: &str, response: Value) -> Value {
     let response = merged(json!({"stdout": "", "stderr": "", "interrupted": false}), response);
     let call =
-        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": response});
+        json!({"tool_name": tool, "tool_input": {"command": command}, "tool_response": response});
     hook(machine, "post-tool-use", "PostToolUse", call)["updatedToolOutput"].clone()
 }
 
@@ -48,7 +52,7 @@ fn with_savers_off_the_hooks_say_and_store_nothing() {
     assert_eq!(on_command(&machine, "cargo test"), None);
     assert_eq!(on_read(&machine, "big.md", 50_000, json!({})), None);
     assert!(!machine.state.exists());
-    assert_eq!(after_command(&machine, "seq 3000", json!({"stdout": numbers(3_000)})), Value::Null);
+    assert_eq!(after_command(&machine, "make", json!({"stdout": numbers(3_000)})), Value::Null);
     assert_eq!(session_start(&machine, "startup"), Value::Null);
 }
 
@@ -121,7 +125,7 @@ fn code_is_named_only_if_it_is_built_in() {
 fn a_long_result_is_replaced_by_a_summary_whose_handle_gives_the_whole() {
     let machine = with_savers("shorten");
     let response = json!({"stdout": numbers(3_000), "stderr": "warning: slow"});
-    let updated = after_command(&machine, "./build", response);
+    let updated = after_command(&machine, "make", response);
     let summary = updated["stdout"].as_str().unwrap();
     assert!(summary.len() < 700 && summary.contains("3001- warning: slow"), "{summary}");
     assert_eq!((&updated["stderr"], &updated["interrupted"]), (&json!(""), &json!(false)));
@@ -131,24 +135,100 @@ fn a_long_result_is_replaced_by_a_summary_whose_handle_gives_the_whole() {
 }
 
 #[test]
+fn what_is_fetched_by_handle_comes_off_the_saving_whoever_fetches_it() {
+    let machine = with_savers("shorten");
+    let updated = after_command(&machine, "make", json!({"stdout": numbers(3_000)}));
+    let saved = || {
+        let tally = savings(&machine, "shorten");
+        tally["whole"].as_i64().unwrap() - tally["given"].as_i64().unwrap()
+    };
+    assert!(saved() > 0);
+    // Once a subagent has called `doc`, a call that no hook announced has no known caller.
+    before_call(&machine, Some("a1"), "Bash", json!({"command": "ctxview doc a.md"}));
+    machine.run(&["doc", &handle_in(&updated.to_string()), "--view", "full"], "");
+    assert!(saved() < 0 && savings(&machine, "shorten")["calls"] == 1);
+}
+
+#[test]
+fn only_a_log_is_shortened() {
+    let machine = with_savers("shorten");
+    let long = json!({"stdout": numbers(3_000)});
+    for command in [
+        "git diff",
+        "git status",
+        "cat a.rs",
+        "grep -rn error src",
+        "jq . a.json",
+        "gh issue view 12",
+        "./report",
+        "cargo test && git diff",
+    ] {
+        assert_eq!(after_command(&machine, command, long.clone()), Value::Null, "{command}");
+    }
+    let diff = format!("--- a\n+++ b\n@@ -1 +1 @@\n{}", numbers(3_000));
+    assert_eq!(after_command(&machine, "npm test", json!({"stdout": diff})), Value::Null);
+}
+
+#[test]
+fn a_linter_loses_no_finding() {
+    let findings: String = (1..=60).map(|n| format!("a.rs:{n}:1: could be simpler\n")).collect();
+    let stdout = findings.clone() + &"    Checking shop v0.1.0\n".repeat(300);
+    let updated = after_command(&with_savers("shorten"), "cargo clippy", json!({"stdout": stdout}));
+    let summary = updated["stdout"].as_str().unwrap();
+    assert!(findings.lines().all(|it| summary.contains(it)) && !summary.contains("Checking"));
+}
+
+#[test]
+fn powershell_is_served_like_bash() {
+    let machine = with_savers("shorten");
+    let after = |line| after_call(&machine, "PowerShell", line, json!({"stdout": numbers(3_000)}));
+    for line in [
+        r#"$env:CI = "1"; .\gradlew.bat `
+        test"#,
+        r"Set-Location C:\shop; & 'C:\my tools\npm.cmd' test",
+    ] {
+        assert_ne!(after(line), Value::Null, "{line}");
+    }
+    for line in ["Get-Content a.log", "dotnet test | Select-Object -Last 200", "dotnet build; $log"]
+    {
+        assert_eq!(after(line), Value::Null, "{line}");
+    }
+    assert!(note(&machine, None, "PowerShell", json!({"command": "dotnet test"})).is_some());
+}
+
+#[test]
+fn a_summary_is_never_longer_than_the_clients_preview_of_a_moved_result() {
+    let machine = with_savers("shorten");
+    let after = |errors: usize| {
+        let errors: String = (1..=errors).map(|n| format!("a.c:{n}:1: error: no\n")).collect();
+        let (output, file) = (errors + &numbers(20_000), machine.home.join("moved.txt"));
+        write(&file, &output);
+        let response = json!({"stdout": output[..30_000], "persistedOutputPath": file});
+        after_command(&machine, "make || true", response)
+    };
+    assert!(after(3)["stdout"].as_str().unwrap().contains("20003- 20000"));
+    assert_eq!(after(100), Value::Null);
+}
+
+#[test]
 fn a_result_that_is_short_unfinished_or_asked_for_by_line_is_left_alone() {
     let machine = with_savers("shorten");
     let of = |length: usize| json!({"stdout": "abc\n".repeat(2_000)[..length]});
-    assert_eq!(after_command(&machine, "./build", of(4_000)), Value::Null);
-    assert_ne!(after_command(&machine, "./build", of(4_001)), Value::Null);
+    assert_eq!(after_command(&machine, "make", of(4_000)), Value::Null);
+    assert_ne!(after_command(&machine, "make", of(4_001)), Value::Null);
     for more in [
         json!({"interrupted": true}),
         json!({"isImage": true}),
         json!({"persistedOutputPath": "gone"}),
     ] {
-        assert_eq!(after_command(&machine, "./build", merged(of(8_000), more)), Value::Null);
+        assert_eq!(after_command(&machine, "make", merged(of(8_000), more)), Value::Null);
     }
     for command in
         ["ctxview doc run:1 --view full | cat", "cd a; sed -n 1,200p a.rs", "make | tail -200"]
     {
         assert_eq!(after_command(&machine, command, of(8_000)), Value::Null, "{command}");
     }
-    assert_eq!(after_command(&with_savers("advise"), "./build", of(8_000)), Value::Null);
+    assert_eq!(after_command(&with_savers("advise"), "make", of(8_000)), Value::Null);
 }
 
 #[test]

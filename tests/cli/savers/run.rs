@@ -80,13 +80,13 @@ fn long_output_gives_its_errors_its_end_and_a_handle_to_the_whole() {
     for part in ["exit 3, 3001 lines", "\n1501: error: no disk\n", "\n3001- 1500\n"] {
         assert!(summary.contains(part), "{summary}");
     }
+    let saved = savings(&machine, "run");
+    assert!(saved["whole"].as_u64().unwrap() > 10 * saved["given"].as_u64().unwrap());
     let numbers: String = (1..=1_500).map(|n| format!("{n}\n")).collect();
     assert_eq!(
         stored(&machine, &handle_in(&summary)),
         format!("{numbers}error: no disk\n{numbers}")
     );
-    let saved = savings(&machine, "run");
-    assert!(saved["whole"].as_u64().unwrap() > 10 * saved["given"].as_u64().unwrap());
 }
 
 #[test]
@@ -221,32 +221,74 @@ fn nothing_is_orphaned_when_ctxview_is_killed() {
     assert!(machine.run(&["run", "--list"], "").contains("killed before it finished"));
 }
 
-#[test]
-fn in_a_terminal_the_command_reads_the_keyboard_and_gets_ctrl_c() {
-    let machine = Machine::new();
+/// `ctxview run -- sh -c LINE` on a terminal.
+fn on_a_terminal(
+    machine: &Machine,
+    line: &str,
+) -> (Box<dyn portable_pty::Child + Send + Sync>, Box<dyn portable_pty::MasterPty + Send>) {
     let terminal = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
     let mut command = portable_pty::CommandBuilder::new(BINARY);
-    command.args([
-        "run",
-        "--",
-        "sh",
-        "-c",
-        "read word; echo got $word; echo $$ >pid; exec sleep 600",
-    ]);
+    command.args(["run", "--", "sh", "-c", line]);
     command.env_clear();
     machine.vars.iter().for_each(|(name, value)| command.env(name, value));
     command.cwd(&machine.project);
-    let mut child = terminal.slave.spawn_command(command).unwrap();
-    drop(terminal.slave);
-    let mut keys = terminal.master.take_writer().unwrap();
+    (terminal.slave.spawn_command(command).unwrap(), terminal.master)
+}
+
+#[test]
+fn in_a_terminal_the_command_reads_the_keyboard_and_gets_ctrl_c() {
+    let machine = Machine::new();
+    let (mut child, terminal) =
+        on_a_terminal(&machine, "read word; echo got $word; echo $$ >pid; exec sleep 600");
+    let mut keys = terminal.take_writer().unwrap();
     keys.write_all(b"tea\n").unwrap();
     noted_pid(&machine);
     keys.write_all(b"\x03").unwrap();
     let mut screen = Vec::new();
     // Linux ends a terminal's output with an error.
-    let _ = terminal.master.try_clone_reader().unwrap().read_to_end(&mut screen);
+    let _ = terminal.try_clone_reader().unwrap().read_to_end(&mut screen);
     assert_eq!(child.wait().unwrap().exit_code(), 130);
-    assert!(String::from_utf8_lossy(&screen).contains("got tea"));
+    assert_eq!(String::from_utf8_lossy(&screen).matches("got tea").count(), 1);
+}
+
+#[test]
+fn in_a_terminal_a_question_shows_before_it_is_answered() {
+    for before in ["echo begun", "seq 5000"] {
+        let machine = Machine::new();
+        // Unanswered, it ends by itself with another status.
+        let line = format!("{before}; printf 'Continue? '; timeout --foreground 60 head -n1");
+        let (mut child, terminal) = on_a_terminal(&machine, &line);
+        let (mut reader, mut screen) = (terminal.try_clone_reader().unwrap(), Vec::new());
+        while !screen.ends_with(b"Continue? ") {
+            let mut byte = [0];
+            reader.read_exact(&mut byte).unwrap();
+            screen.extend(byte);
+        }
+        let mut keys = terminal.take_writer().unwrap();
+        keys.write_all(b"yes\n").unwrap();
+        let _ = reader.read_to_end(&mut screen);
+        assert!(child.wait().unwrap().success(), "{before}");
+    }
+}
+
+#[test]
+fn a_diff_or_a_files_text_comes_as_its_parts_and_has_no_errors() {
+    let machine = Machine::new();
+    let body = "+    return Err(error); // failed\n".repeat(100);
+    let file = |name: &str| format!("diff --git a/{name} b/{name}\n@@ -0,0 +1,100 @@\n{body}");
+    let parts = machine.run(&["run", "cat"], file("src/a.rs") + &file("src/b.rs"));
+    assert!(parts.contains("Its parts:\ns1 src/a.rs (102 lines)\ns2 src/b.rs (102"), "{parts}");
+    let handle = handle_in(&parts);
+    assert!(
+        machine.run(&["doc", &handle, "--section", "src/b.rs"], "").ends_with(&file("src/b.rs"))
+    );
+
+    write(&machine.project.join("a.py"), "# A heading?\nraise ValueError('failed')\n".repeat(200));
+    let blocks = machine.run(&["run", "cat", "a.py"], "");
+    assert!(blocks.contains("s2 from line 61 (60 lines)"), "{blocks}");
+    for answer in [machine.run(&["doc", &handle, "--view", "overview"], ""), parts, blocks] {
+        assert!(!answer.contains("error"), "{answer}");
+    }
 }
 
 #[test]

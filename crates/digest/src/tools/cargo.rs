@@ -1,6 +1,6 @@
 //! cargo, rustc, clippy and nextest.
 
-use super::{Tool, alone};
+use super::{Tool, alone, failure};
 use crate::Line;
 
 pub const TOOL: Tool = Tool {
@@ -9,10 +9,12 @@ pub const TOOL: Tool = Tool {
         (r"[ \t]*thread '.* panicked at ", panic_message),
         (r"test .* \.\.\. FAILED|test result: FAILED", alone),
     ],
-    harmless: &[
+    progress: &[
         r"test .* \.\.\. (?:ok|ignored)",
         r" +(?:Compiling|Checking|Downloaded|Downloading|Fresh|Adding|Documenting) \S+ v\d",
         r" +(?:PASS|SKIP) \[",
+    ],
+    harmless: &[
         r"failures:$|warning: unused ",
         r"For more information about |Some errors have detailed ",
     ],
@@ -33,10 +35,12 @@ fn diagnostic(error: Line<'_>) -> Vec<Line<'_>> {
     if let Some(causes) = error.below().take(2).find(|line| line.text == "Caused by:") {
         picked.extend(causes.below().take(4).take_while(Line::is_indented));
     }
-    picked
+    // Other programs open a line with `error: ` too.
+    let is_closing = ["error: could not compile", "error: test failed", "error: aborting"];
+    if picked.is_empty() && !error.opens(&is_closing) { failure(error) } else { picked }
 }
 
 fn panic_message(error: Line<'_>) -> Vec<Line<'_>> {
     let ends = ["note: run with", "stack backtrace:", "test ", "thread '"];
-    error.below().take(8).take_while(|line| !line.is_blank() && !line.opens(&ends)).collect()
+    error.below().take(24).take_while(|line| !line.is_blank() && !line.opens(&ends)).collect()
 }

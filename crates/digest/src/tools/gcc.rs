@@ -9,6 +9,7 @@ pub const TOOL: Tool = Tool {
         (r"\S+(?: \S+)?: (?:undefined reference to|multiple definition of) ", caller),
         (r"g?make(?:\[\d+\])?: \*\*\* ", alone),
     ],
+    progress: &[r"\[ *\d+(?:%|/\d+)\] (?:Building|Built|Linking) "],
     harmless: &[
         // Quoted source, as rustc and jest print it too.
         r" *(?:> *)?\d+ \|(?: |$)| {2,}\|",

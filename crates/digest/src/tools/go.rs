@@ -10,12 +10,13 @@ pub const TOOL: Tool = Tool {
         (r"panic: |fatal error: |WARNING: DATA RACE", own_frames),
         (r"FAIL(?:\t|$)", alone),
     ],
-    harmless: &[
+    progress: &[
         r"=== (?:RUN|PAUSE|CONT|NAME) ",
         r" *--- (?:PASS|SKIP): ",
         r"(?:ok|\?) +\t",
-        r"panic\(\{",
+        r"go: downloading ",
     ],
+    harmless: &[r"panic\(\{"],
     totals: &[],
 };
 

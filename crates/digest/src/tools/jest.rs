@@ -5,7 +5,8 @@ use crate::Line;
 
 pub const TOOL: Tool = Tool {
     errors: &[(r" +● \S", failure), (r" *FAIL +\S| +(?:✕|×|✗|✖) ", alone)],
-    harmless: &[r" *(?:✓|✔|√|○) ", r" *PASS +\S", r" +at \S.*:\d+\)?$"],
+    progress: &[r" *(?:✓|✔|√|○|\(pass\)|\[ +(?:RUN|OK) +\]|ok \d+) ", r" *PASS +\S"],
+    harmless: &[r" +at \S.*:\d+\)?$"],
     totals: &[r"Tests: +\d"],
 };
 

@@ -7,6 +7,9 @@ mod go;
 mod jest;
 mod pytest;
 mod tsc;
+mod unknown;
+
+pub use unknown::failure;
 
 use crate::Line;
 
@@ -16,7 +19,9 @@ pub type Explain = for<'a> fn(Line<'a>) -> Vec<Line<'a>>;
 /// Each pattern is matched from the start of a line.
 pub struct Tool {
     pub errors: &'static [(&'static str, Explain)],
-    /// Lines that are no error whatever words they hold, such as the name of a test that passed.
+    /// Lines that only say how far it has come, such as the name of a test that passed.
+    pub progress: &'static [&'static str],
+    /// Other lines that are no error whatever words they hold.
     pub harmless: &'static [&'static str],
     /// Lines that count up a run.
     pub totals: &'static [&'static str],
@@ -29,8 +34,8 @@ fn alone(_: Line<'_>) -> Vec<Line<'_>> {
     Vec::new()
 }
 
-/// For an unknown tool: the start of a stack trace, or whatever else is indented under the line.
-pub fn indented(error: Line<'_>) -> Vec<Line<'_>> {
+/// The start of what is indented under the line.
+fn indented(error: Line<'_>) -> Vec<Line<'_>> {
     let indent = |line: &Line| line.text.len() - line.text.trim_start().len();
     error.below().take(3).take_while(|line| indent(line) > indent(&error)).collect()
 }

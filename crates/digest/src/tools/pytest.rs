@@ -9,8 +9,11 @@ pub const TOOL: Tool = Tool {
         (r"(?:FAILED|ERROR) \S+(?:::|\.py)|\S+::.* (?:FAILED|ERROR)\b", alone),
         (r"Traceback \(most recent call last\)", innermost_frame),
     ],
-    harmless: &[
+    progress: &[
         r"\S+::.* (?:PASSED|SKIPPED|XFAIL)\b|(?:\[gw\d+\] \[ *\d+%\] )?(?:PASSED|SKIPPED|XFAIL) ",
+        r"\w+ \([\w.]+\) \.\.\. (?:ok|skipped)",
+    ],
+    harmless: &[
         r"=+ (?:ERRORS|FAILURES) =+$",
         r"> {3,}\S| {4,}(?:raise|except|with pytest\.raises)\b",
     ],

@@ -5,6 +5,7 @@ use crate::Line;
 
 pub const TOOL: Tool = Tool {
     errors: &[(r"(?:.*(?:\): | - ))?error TS\d+: ", elaboration)],
+    progress: &[],
     harmless: &[r"Errors +Files$"],
     totals: &[r"Found \d+ errors?"],
 };

@@ -1,0 +1,269 @@
+//! What a command prints: a log, a linter's findings, or a text that was asked for.
+
+use std::path::Path;
+
+use super::Form;
+use crate::platform::words::{self, Call};
+
+/// Programs whose output is a log, with the subcommands for which it is. With none, it always is.
+const LOGS: &[(&str, &str)] = &[
+    ("cargo", "test t build b nextest doc install fetch"),
+    ("go", "test build install get"),
+    ("pip pip3 pipx apt apt-get dnf yum apk brew gem conda mamba", "install reinstall"),
+    ("uv poetry pipenv bundle composer pod", "install sync"),
+    ("docker podman docker-compose", "build pull"),
+    ("dotnet swift bazel stack cabal zig flutter dart deno mix", "build test restore compile"),
+    ("next vite nuxt astro ng playwright cypress meson", "build test compile"),
+    ("cmake", "--build --install"),
+    ("pytest unittest tox nox jest vitest mocha ava rspec phpunit pest ctest gotestsum", ""),
+    ("gcc g++ cc c++ clang clang++ javac rustc webpack msbuild xcodebuild invoke-pester", ""),
+];
+const LINTERS: &[(&str, &str)] = &[
+    ("cargo", "check c clippy"),
+    ("go", "vet"),
+    ("ruff biome deno golangci-lint", "check lint run ci"),
+    ("tsc eslint oxlint stylelint mypy pyright pylint flake8 rubocop phpstan shellcheck", ""),
+];
+/// Programs that run a task of the project's, which only its name describes.
+const TASK_RUNNERS: &str = "npm pnpm yarn bun mise just task turbo nx rake composer";
+/// The same, and with no task named they build.
+const BUILDERS: &str = "make gmake ninja mvn mvnw gradle gradlew sbt";
+const LOG_TASKS: &str =
+    "test tests t e2e spec build compile install i ci all clean package verify assemble";
+const LINT_TASKS: &str = "lint check typecheck clippy vet";
+/// A task or a flag with one of these in its name asks for something to read.
+const TO_READ: &str = "help version list ls show print dump explain diff dry json xml report reporter \
+    format cov cover coverage coverprofile bench durations collect co fixtures nocapture capture \
+    showconfig listfiles listtests tree why stats outdated";
+/// What runs another program: `uv run pytest`.
+const LAUNCHERS: &[(&str, &str)] = &[
+    ("uv poetry pipenv pdm hatch", "run"),
+    ("bundle pnpm npm yarn", "exec"),
+    ("python python3 py", "-m"),
+    ("docker", "compose"),
+];
+/// Programs that print nothing when they succeed.
+const SILENT: &str = "cd pushd popd mkdir rm cp mv touch chmod sleep true unset source . nproc \
+    set-location push-location pop-location";
+const READERS: &str = "cat bat nl tac head tail sed awk cut sort uniq grep egrep rg ag jq yq find fd \
+    ls tree diff curl man type get-content select-string git gh glab";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Log {
+    /// Of tests, a build or an install: what matters is what went wrong.
+    Progress,
+    /// Of a linter: every finding matters.
+    Findings,
+}
+
+fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// The log that a call prints, if it is known to print one.
+pub fn log_of(call: &Call) -> Option<Log> {
+    let (mut program, mut args) = (call.program.as_str(), &call.args[..]);
+    let launches = |program: &str, word: &str| {
+        LAUNCHERS.iter().any(|(programs, verb)| among(programs, program) && word == *verb)
+    };
+    while let [verb, rest @ ..] = args
+        && launches(program, verb)
+    {
+        (program, args) = match rest {
+            _ if verb == "compose" => ("docker-compose", rest),
+            [program, rest @ ..] => (program.as_str(), rest),
+            [] => return None,
+        };
+    }
+    if asks_for_more(program, args) {
+        return None;
+    }
+    let words = operands(args);
+    let first =
+        if program == "cmake" { args.first().map(|it| &**it) } else { words.first().copied() };
+    let is_in = |table: &[(&str, &str)]| {
+        table.iter().any(|(programs, subcommands)| {
+            among(programs, program)
+                && (subcommands.is_empty() || first.is_some_and(|it| among(subcommands, it)))
+        })
+    };
+    match &words[..] {
+        _ if is_in(LINTERS) => Some(Log::Findings),
+        _ if is_in(LOGS) => Some(Log::Progress),
+        [] if among(BUILDERS, program) => Some(Log::Progress),
+        tasks if among(BUILDERS, program) => of_all(tasks.iter().map(|it| log_of_task(it))),
+        ["run" | "run-script", task, ..] | [task, ..] if among(TASK_RUNNERS, program) => {
+            // `yarn jest` runs the program.
+            log_of_task(task)
+                .or_else(|| log_of(&Call { program: (*task).into(), ..Call::default() }))
+        }
+        _ => None,
+    }
+}
+
+/// The arguments before `--` that are no flag, variable, number or flag's folder.
+fn operands(args: &[String]) -> Vec<&str> {
+    let takes_a_value = |flag: &str| among("-C -f -w -p --prefix --filter --cwd --workspace", flag);
+    let is_operand = |at: &usize| {
+        !args[*at].starts_with(|c: char| "-+$".contains(c) || c.is_ascii_digit())
+            && !args[*at].contains('=')
+            && !args[..*at].last().is_some_and(|flag| takes_a_value(flag))
+    };
+    let indexes = (0..args.len()).take_while(|at| args[*at] != "--");
+    indexes.filter(is_operand).map(|at| args[at].as_str()).collect()
+}
+
+fn names_something_to_read(name: &str) -> bool {
+    name.split([':', '-', '_', '=']).any(|part| among(TO_READ, part))
+}
+
+/// By how it starts: `test:unit` and `lint-all`.
+fn log_of_task(task: &str) -> Option<Log> {
+    match task.trim_start_matches(':').split([':', '-', '_']).next()? {
+        _ if names_something_to_read(task) => None,
+        start if among(LINT_TASKS, start) => Some(Log::Findings),
+        start => among(LOG_TASKS, start).then_some(Log::Progress),
+    }
+}
+
+/// Whether the flags ask for more than the verdict: a listing, a report, what the tests print, or
+/// the detail of a few chosen tests.
+fn asks_for_more(program: &str, args: &[String]) -> bool {
+    let has = |flags: &[&str]| {
+        args.iter().any(|arg| flags.contains(&arg.split('=').next().unwrap_or(arg)))
+    };
+    let is_choice = has(&["-run", "-k", "-t", "--filter", "--grep", "--testNamePattern"])
+        || args.iter().any(|arg| arg.contains("::"));
+    let own_flags: &[&str] = match program {
+        "pytest" => &["-s", "-rP", "-rA", "--log-cli-level"],
+        "make" | "gmake" | "ninja" => &["-n", "-p", "-t"],
+        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" => &["-E", "-S", "-M", "-MM", "-H"],
+        _ => &[],
+    };
+    args.iter().any(|arg| arg.starts_with('-') && names_something_to_read(arg))
+        || has(&["-h"])
+        || has(own_flags)
+        || is_choice && has(&["-v", "-vv", "-vvv", "--verbose"])
+}
+
+/// The stricter of the logs, if there are some and nothing else.
+fn of_all(logs: impl Iterator<Item = Option<Log>>) -> Option<Log> {
+    logs.collect::<Option<Vec<_>>>()?.into_iter().max()
+}
+
+/// The log that a line of shell prints, if it prints nothing else and has not been cut down.
+pub fn log_of_line(line: &str) -> Option<Log> {
+    let mut calls = words::calls(line);
+    // What is echoed last is among the closing lines, which a summary keeps.
+    let is_remark = |call: &mut Call| {
+        let expands = |arg: &String| arg.replace("$?", "").contains(['$', '`']);
+        among("echo write-host", &call.program) && !call.args.iter().any(expands)
+    };
+    while calls.pop_if(is_remark).is_some() {}
+    let prints = |call: &&Call| match call.program.to_ascii_lowercase().as_str() {
+        "tee" | "tee-object" => false,
+        "export" | "set" => call.args.is_empty(),
+        variable if variable.starts_with("$env:") => call.args.first().is_none_or(|it| it != "="),
+        program => !among(SILENT, program),
+    };
+    of_all(calls.iter().filter(prints).map(log_of))
+}
+
+/// What `ctxview run -- WORDS` prints, as far as the words show.
+pub fn form_of(words: &[String]) -> Option<Form> {
+    let line = match words {
+        [shell, flag, line, ..] if shell.ends_with("sh") && flag.ends_with('c') => line.clone(),
+        _ => shlex::try_join(words.iter().map(String::as_str)).ok()?,
+    };
+    let mut calls = words::calls(&line);
+    calls.retain(|call| !among(SILENT, &call.program) && call.program != "echo");
+    if calls.iter().any(|call| log_of(call).is_some()) {
+        return Some(Form::Log);
+    }
+    let first = calls.first().filter(|_| calls.iter().all(|it| among(READERS, &it.program)))?;
+    let operands = operands(&first.args);
+    let reads = "diff show log blame grep status ls-files ls-tree cat-file branch stash reflog";
+    match (first.program.as_str(), operands.first()?) {
+        ("git", verb) => among(reads, verb).then_some(Form::Plain),
+        ("gh" | "glab", noun) => among("issue pr mr api release", noun).then_some(Form::Prose),
+        _ => {
+            operands.iter().rev().find_map(|it| Form::of_file(Path::new(it))).or(Some(Form::Plain))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_builds_and_installs_print_logs() {
+        for line in [
+            "cargo +nightly test --workspace 2>&1",
+            "cd api && CI=1 npm run test:unit || true",
+            "go test -v ./...; echo \"exit $?\"",
+            "source .venv/bin/activate && python3 -m pytest -q tests/",
+            "uv run pytest",
+            "pnpm --filter web build",
+            "yarn jest",
+            "make -C build -j$(nproc)",
+            "./gradlew clean build",
+            "sudo apt-get install -y jq",
+            "docker compose build | tee build.log",
+            "cmake --build out",
+        ] {
+            assert_eq!(log_of_line(line), Some(Log::Progress), "{line}");
+        }
+        for line in ["cargo clippy", "npx eslint .", "npm run lint && npm test", "make check"] {
+            assert_eq!(log_of_line(line), Some(Log::Findings), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_line_that_prints_anything_else_or_is_cut_down_is_no_log() {
+        for line in [
+            "git diff",
+            "./build",
+            "cargo build && cat Cargo.toml",
+            "cargo build && env",
+            "cargo build; echo \"$(cat notes)\"",
+            "echo '== unit =='; npm test",
+            "cargo test | tail -200",
+            "go test ./... 2>&1 | grep -v ^ok",
+            "cargo test >log; grep -n panicked log",
+            "cargo run -- test",
+            "cargo tree",
+            "cargo test -- --list",
+            "cargo test -- --nocapture",
+            "pytest --cov=shop",
+            "go test -v -run TestSum ./shop",
+            "npm run dev",
+            "npm run test:coverage",
+            "npm view test",
+            "make help",
+            "make -n",
+            "gcc -E a.c",
+            "python script.py test",
+            "",
+        ] {
+            assert_eq!(log_of_line(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn what_run_is_given_to_read_is_told_from_a_log() {
+        for (line, form) in [
+            ("git -C api diff HEAD~1", Some(Form::Plain)),
+            ("cat src/errors.py", Some(Form::Plain)),
+            ("sh -c 'cd docs; cat manual.md | head -400'", Some(Form::Prose)),
+            ("gh issue view 12", Some(Form::Prose)),
+            ("tail -n 900 build.log", Some(Form::Log)),
+            ("sh -c 'git diff; make'", Some(Form::Log)),
+            ("git push", None),
+            ("cat", None),
+            ("./deploy", None),
+        ] {
+            assert_eq!(form_of(&shlex::split(line).unwrap()), form, "{line}");
+        }
+    }
+}
