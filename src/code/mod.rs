@@ -10,4 +10,4 @@ mod repo_map;
 mod walk;
 
 pub use project::{Parsed, Project};
-pub use repo_map::repo_map;
+pub use repo_map::{map_within, repo_map};

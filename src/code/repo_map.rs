@@ -1,25 +1,39 @@
 //! The map of a repository for the start of a session, which must not wait for it.
 
 use std::path::Path;
-use std::sync::mpsc;
-use std::thread;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::answer::Map;
 use super::page::{Answer, MAP_BUDGET, Pager};
 use super::project::{Deadlines, Project};
 use crate::host::guard::Guard;
-use crate::platform::Env;
 use crate::platform::shell::own_command;
+use crate::platform::{Env, child};
+use crate::state::log;
 
 /// As many as can be read and ranked in about half a second, once they are parsed.
 const MOST_FILES: usize = 5_000;
 /// Claude Code moves a hook's text of over 10,000 characters to a file, and other lines share it.
 const MOST_CHARACTERS: usize = 7_000;
 
-/// The map of the project that `folder` is in, of as many files as `time_limit` allows. What is
-/// parsed is kept, so the next session's map covers more. `None` if there is nothing to show.
+/// The map of the project that `folder` is in, of as many files as `time_limit` allows. `None` if
+/// there is nothing to show.
+///
+/// Another process draws it. A slow disk heeds no deadline, and a parser that runs out of memory
+/// aborts: either then costs the map, and not the hook with all else that it has to say.
 pub fn repo_map(env: &Env, folder: &Path, time_limit: Duration) -> Option<String> {
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    let milliseconds = time_limit.as_millis().to_string();
+    command.args(["code", "outline", "--for-session", &milliseconds]).current_dir(folder);
+    let map = child::output_of(&mut command, b"", time_limit);
+    let note =
+        |error: &_| log::record(env, format_args!("cannot draw the repository map: {error:#}"));
+    map.inspect_err(note).ok().filter(|map| !map.is_empty())
+}
+
+/// That process's work. What is parsed is kept, so the next session's map covers more.
+pub fn map_within(env: &Env, time_limit: Duration) -> Option<String> {
     let start = Instant::now();
     let after = |share: f32| start + time_limit.mul_f32(share);
     let deadlines = Deadlines {
@@ -29,12 +43,7 @@ pub fn repo_map(env: &Env, folder: &Path, time_limit: Duration) -> Option<String
         longest_parse: time_limit / 4,
         most_files: MOST_FILES,
     };
-    let mut env = env.clone();
-    env.cwd = folder.to_owned();
-    // On a thread that can be left behind, since a slow disk heeds no deadline.
-    let (sender, answer) = mpsc::channel();
-    thread::Builder::new().spawn(move || sender.send(draw(&env, deadlines))).ok()?;
-    answer.recv_timeout(after(0.95).saturating_duration_since(Instant::now())).ok()?
+    draw(env, deadlines)
 }
 
 fn draw(env: &Env, deadlines: Deadlines) -> Option<String> {
@@ -59,6 +68,12 @@ mod tests {
 
     const AMPLE: Duration = Duration::from_secs(600);
 
+    fn map_of(env: &Env, folder: &Path) -> Option<String> {
+        let mut env = env.clone();
+        env.cwd = folder.to_owned();
+        map_within(&env, AMPLE)
+    }
+
     /// A home with one project in it.
     fn home() -> (tempfile::TempDir, Env) {
         let home = tempfile::tempdir().unwrap();
@@ -73,7 +88,7 @@ mod tests {
     #[test]
     fn the_map_has_the_most_used_and_says_how_to_get_more() {
         let (home, env) = home();
-        let map = repo_map(&env, &home.path().join("project"), AMPLE).unwrap();
+        let map = map_of(&env, &home.path().join("project")).unwrap();
         assert!(map.starts_with("ctxview: Map of 2 source files"), "{map}");
         assert!(map.contains("def step_1234()") && map.contains(" code outline --skip "), "{map}");
     }
@@ -83,7 +98,7 @@ mod tests {
         let (home, env) = home();
         fs::create_dir(home.path().join("empty")).unwrap();
         for folder in [home.path(), home.path().parent().unwrap(), &home.path().join("empty")] {
-            assert_eq!(repo_map(&env, folder, AMPLE), None, "{folder:?}");
+            assert_eq!(map_of(&env, folder), None, "{folder:?}");
         }
     }
 
@@ -100,7 +115,7 @@ mod tests {
             most_files: MOST_FILES,
         };
         assert_eq!(draw(&env, no_parsing), None);
-        repo_map(&env, &env.cwd, AMPLE).unwrap();
+        map_within(&env, AMPLE).unwrap();
         fs::write(env.cwd.join("new.py"), "def unseen(): pass\n").unwrap();
         let map = draw(&env, no_parsing).unwrap();
         assert!(

@@ -13,8 +13,11 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub use advice::Adviser;
+use ctxview_core::Tokens;
 use ctxview_meter::options::Savers;
 use form::Form;
+#[cfg(feature = "code")]
+pub use reads::is_first_in_window;
 pub use reads::{Agent, forget_window};
 use serde::Deserialize;
 use serde_json::Value;
@@ -22,6 +25,9 @@ pub use shorten::replacement as shorten;
 
 use crate::host::payload::HookPayload;
 use crate::platform::{Env, shell};
+
+/// The client's Read gives no more than this, so no more can be saved.
+pub const LONGEST_READ: Tokens = Tokens(25_000);
 
 /// The client's tools that run a command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,7 +94,8 @@ pub fn briefing(savers: Savers, project: &Path, env: &Env) -> Option<String> {
     if cfg!(feature = "code") {
         lines.push(format!(
             "- `{ctxview} code outline FILE`, `code symbol NAME`, `code usages NAME`, `code calls NAME`, \
-             `code changes`: declarations in place of whole source files."
+             `code changes`: declarations in place of whole source files. `code find PART` lists those with \
+             that in their name, and `code grep REGEX` gives matching lines by declaration."
         ));
     }
     if savers == Savers::Shorten {

@@ -94,6 +94,15 @@ pub fn in_window<T: Serialize + DeserializeOwned + Default>(
     Locked::open(&window(env, session).join(file_name(&format!("{agent:?} {key}")) + ".json"))
 }
 
+/// Notes a file that `code` has answered from, and says whether that is new in this window.
+#[cfg(feature = "code")]
+pub fn is_first_in_window(env: &Env, session: &str, file: &std::path::Path) -> io::Result<bool> {
+    let mut files =
+        in_window::<std::collections::BTreeSet<u64>>(env, session, &Agent::Main, "code")?;
+    let is_first = files.insert(fingerprint(file.as_os_str().as_encoded_bytes()));
+    files.save().map(|()| is_first)
+}
+
 pub fn forget_window(env: &Env, session: &str) -> io::Result<()> {
     match std::fs::remove_dir_all(window(env, session)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),

@@ -204,6 +204,17 @@ impl<'a> SourceFile<'a> {
         }
     }
 
+    /// The line of a span, or as much of a long one as is near it.
+    pub(crate) fn snippet(&self, span: Span) -> String {
+        const REACH: usize = 100;
+        let span = self.widen(span, REACH).range();
+        let goes_on =
+            |rest: Option<char>| if rest.is_none_or(|c| "\r\n".contains(c)) { "" } else { "…" };
+        let (before, after) =
+            (self.text[..span.start].chars().next_back(), self.text[span.end..].chars().next());
+        [goes_on(before), self.text[span].trim(), goes_on(after)].concat()
+    }
+
     /// A span widened to whole lines, but by no more than `reach` bytes on either side.
     pub(crate) fn widen(&self, span: Span, reach: usize) -> Span {
         let (bytes, (start, end)) =

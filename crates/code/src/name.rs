@@ -14,7 +14,9 @@ pub struct Name {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected a name such as `parse` or `Parser.parse`; patterns are for grep")]
+#[error(
+    "expected a name such as `parse` or `Parser.parse`; `code find` takes a part of one, and `code grep` any text"
+)]
 pub struct NotAName;
 
 /// How well a declaration answers to a name. The better comes first.

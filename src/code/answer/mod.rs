@@ -2,6 +2,8 @@
 
 mod calls;
 mod changes;
+mod find;
+mod grep;
 mod hierarchy;
 mod map;
 mod miss;
@@ -16,6 +18,8 @@ pub use calls::Calls;
 pub use changes::Changes;
 use ctxview_code::{Name, Namesakes, Symbol};
 use ctxview_core::counted;
+pub use find::Found;
+pub use grep::Hits;
 pub use hierarchy::Hierarchies;
 pub use map::Map;
 pub use miss::Miss;

@@ -25,6 +25,7 @@ enum Kind {
     RepeatedRead,
     NoisyCommand,
     Search,
+    TextSearch,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! Searches of source code for an identifier.
+//! Searches of source code for an identifier, a declaration or any text.
 
 use std::io;
 use std::path::Path;
@@ -20,11 +20,17 @@ pub struct Grep {
     pattern: String,
     path: String,
     glob: String,
+    #[serde(rename = "type")]
+    kind: String,
 }
 
 impl Adviser<'_> {
     pub(super) fn on_grep(&self, input: &Grep) -> io::Result<Option<String>> {
-        self.on_search(&input.pattern, &[&input.path, &input.glob])
+        // A type is mostly an extension too, but for these.
+        let is_named =
+            ["rust", "python", "typescript", "golang", ""].contains(&input.kind.as_str());
+        let of_kind = if is_named { String::new() } else { format!("a.{}", input.kind) };
+        self.on_search(&input.pattern, &[&input.path, &input.glob, &of_kind])
     }
 
     pub(super) fn on_shell_search(&self, calls: &[Call]) -> io::Result<Option<String>> {
@@ -47,14 +53,25 @@ impl Adviser<'_> {
             let place = Path::new(place);
             place.extension().is_some() && Language::of(place).is_none()
         };
-        let Some(name) = identifier(pattern).filter(|_| !places.iter().any(is_other_text)) else {
+        if pattern.is_empty() || places.iter().any(is_other_text) {
             return Ok(None);
+        }
+        let ctxview = || shell::own_command(self.env);
+        let Some(name) = identifier(pattern) else {
+            return self.once(Kind::TextSearch, || {
+                Some(format!(
+                    "in source files, `{0} code grep REGEX` gives the matching lines under the declarations \
+                     that hold them, and `{0} code find PART` the declarations with that in their name.",
+                    ctxview()
+                ))
+            });
         };
         self.once(Kind::Search, || {
-            let ctxview = shell::own_command(self.env);
+            let ctxview = ctxview();
             Some(format!(
                 "`{ctxview} code symbol {name}` gives the declaration of that name, and `{ctxview} code \
-                 usages {name}` its references by declaration, without comments and strings."
+                 usages {name}` its references by declaration, without comments and strings. `code find` takes \
+                 a part of a name, and `code grep` any pattern."
             ))
         })
     }

@@ -15,6 +15,7 @@ use ctxview_core::{Tokenizer, Tokens};
 pub use source::Source;
 
 use crate::platform::{Env, shell};
+use crate::savers::LONGEST_READ;
 use crate::savers::reads::{self, Read, Receipt};
 use crate::state::log;
 use crate::state::savings::{self, Saver};
@@ -22,8 +23,6 @@ use crate::term::format::Format;
 
 /// How many different calls are remembered for one text.
 const MOST_READS: usize = 16;
-/// The client's Read gives no more than this, so no more can be saved.
-const LONGEST_READ: Tokens = Tokens(25_000);
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum View {

@@ -4,7 +4,9 @@ mod answers;
 mod changes;
 mod files;
 mod languages;
+mod map;
 mod samples;
+mod search;
 mod syntax;
 
 use serde_json::Value;

@@ -111,14 +111,17 @@ fn code_is_named_only_if_it_is_built_in() {
     let names = |text: Option<String>, call: &str| text.is_some_and(|text| text.contains(call));
     let grep = |input: Value| note(&machine, None, "Grep", input);
     assert_eq!(grep(json!({"pattern": "parse_line", "glob": "*.md"})), None);
+    assert_eq!(grep(json!({"pattern": "timed out", "type": "yaml"})), None);
     assert_eq!(on_command(&machine, "cat log | rg parse_line"), None);
     let seen = [
         names(on_read(&machine, "a.rs", 20_000, json!({})), "code outline"),
         names(grep(json!({"pattern": "parse_line"})), "code usages parse_line"),
         names(on_command(&with_savers("advise"), "grep -rn 'fn parse' src"), "code symbol parse"),
+        names(grep(json!({"pattern": "timed? out", "type": "rust"})), "code grep REGEX"),
+        names(on_command(&with_savers("advise"), "rg 'fn .*retry' src"), "code find PART"),
         session_start(&machine, "startup").to_string().contains("code outline"),
     ];
-    assert_eq!(seen, [cfg!(feature = "code"); 4]);
+    assert_eq!(seen, [cfg!(feature = "code"); 6]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub static C: Language = Language {
         Grammar { extensions: &["c", "h"], load: || tree_sitter_c::LANGUAGE.into() },
     ],
     declare,
+    names_its_sources: false,
     role,
     tails: TAILS,
     // The grammars take `size_t`, `uint8_t` and the like for built-in types.

@@ -1,12 +1,16 @@
 //! Go.
 
-use super::{Grammar, Language};
+use super::{Grammar, Language, Reach};
 use crate::syntax::{Found, Kind, Role, Site};
 
 pub static GO: Language = Language {
     name: "Go",
     grammars: &[Grammar { extensions: &["go"], load: || tree_sitter_go::LANGUAGE.into() }],
     declare,
+    reach: |_, name| {
+        if name.starts_with(char::is_uppercase) { Reach::Project } else { Reach::Folder }
+    },
+    shares_folder: true,
     role,
     tails: TAILS,
     imports: &["import_declaration", "package_clause"],

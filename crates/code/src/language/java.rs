@@ -7,6 +7,7 @@ pub static JAVA: Language = Language {
     name: "Java",
     grammars: &[Grammar { extensions: &["java"], load: || tree_sitter_java::LANGUAGE.into() }],
     declare,
+    shares_folder: true,
     role,
     tails: &[("generic_type", ""), ("scoped_type_identifier", ""), ("annotated_type", "")],
     attributes: &["annotation", "marker_annotation"],

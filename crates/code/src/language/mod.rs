@@ -48,10 +48,23 @@ pub struct Language {
     pub(crate) hidden_names: fn(Site) -> Vec<Span>,
     /// Stretches of a text that would mislead the grammar, and are blanked out before parsing.
     pub(crate) noise: fn(&str) -> Vec<Span>,
+    /// From where a declaration can be referred to, going by its head and its name.
+    pub(crate) reach: fn(&str, &str) -> Reach,
+    /// Whether a name from elsewhere comes with an import or a prefix that says from where.
+    pub(crate) names_its_sources: bool,
+    /// Whether the files of a folder use each other's names without that.
+    pub(crate) shares_folder: bool,
     /// Whether a method can be called by its bare name, from inside its type.
     pub(crate) has_implicit_receiver: bool,
     /// Whether a type implements an interface just by having its methods.
     pub(crate) has_implicit_interfaces: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    File,
+    Folder,
+    Project,
 }
 
 #[derive(Debug)]
@@ -74,6 +87,9 @@ impl Language {
         embedded: |_| None,
         hidden_names: |_| Vec::new(),
         noise: |_| Vec::new(),
+        reach: |head, _| if head.starts_with("private ") { Reach::File } else { Reach::Project },
+        names_its_sources: true,
+        shares_folder: false,
         has_implicit_receiver: false,
         has_implicit_interfaces: false,
     };

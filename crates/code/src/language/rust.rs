@@ -1,6 +1,6 @@
 //! Rust.
 
-use super::{Grammar, Language};
+use super::{Grammar, Language, Reach};
 use crate::syntax::{Found, Kind, Role, Site, Span};
 use crate::words;
 
@@ -17,6 +17,10 @@ pub static RUST: Language = Language {
     embedded,
     hidden_names,
     noise,
+    reach: |head, _| match head.starts_with("pub") || head.starts_with("macro_rules") {
+        true => Reach::Project,
+        false => Reach::File,
+    },
     ..Language::PLAIN
 };
 

@@ -2,8 +2,11 @@
 
 mod calls;
 mod changes;
+mod find;
+mod grep;
 mod hierarchy;
 mod map;
+mod mentions;
 mod near;
 mod outline;
 mod symbol;
@@ -12,6 +15,8 @@ mod usages;
 
 pub use calls::{Callee, Caller, Calls, calls};
 pub use changes::{Change, Changes, Status, changes};
+pub use find::{NamePattern, NotANamePattern, find};
+pub use grep::{Hit, NotATextPattern, TextPattern, grep};
 pub use hierarchy::{Hierarchy, Relation, Relative, hierarchy};
 pub use map::{Ranked, map};
 pub use near::near_names;

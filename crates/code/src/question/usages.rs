@@ -198,21 +198,10 @@ fn sightings(file: &SourceFile, name: &Name) -> Vec<(Usage, Vec<Way>)> {
         if !is_same_holder {
             held = (holder, holder.map(|holder| file.qualified(holder)));
         }
-        let text = snippet(file, reference, name.last.len());
+        let start = reference.offset() as usize;
+        let text = file.snippet(Span::new(start, start + name.last.len()));
         let usage = Usage { path: file.path.to_owned(), holder: held.1.clone(), line, role, text };
         seen.push((usage, way.into_iter().collect()));
     }
     seen
-}
-
-/// The line of a reference, or as much of a long one as is near it.
-fn snippet(file: &SourceFile, reference: Reference, length: usize) -> String {
-    const REACH: usize = 100;
-    let start = reference.offset() as usize;
-    let span = file.widen(Span::new(start, start + length), REACH).range();
-    let goes_on =
-        |rest: Option<char>| if rest.is_none_or(|c| "\r\n".contains(c)) { "" } else { "…" };
-    let (before, after) =
-        (file.text[..span.start].chars().next_back(), file.text[span.end..].chars().next());
-    [goes_on(before), file.text[span].trim(), goes_on(after)].concat()
 }

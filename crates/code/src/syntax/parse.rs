@@ -10,6 +10,9 @@ use super::{Reference, Span, Syntax, walk};
 use crate::language::{Grammar, Language};
 use crate::words;
 
+/// A text with more commas is a generated table. Its tree would take a kilobyte for each.
+const MOST_ITEMS: usize = 200_000;
+
 /// Why a file has no syntax.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Unparsed {
@@ -25,7 +28,8 @@ impl Syntax {
     /// Whatever parses of `text`, in the language of `path`. It gives up at `deadline`.
     pub fn parse(path: &Path, text: &str, deadline: Option<Instant>) -> Result<Self, Unparsed> {
         let language = Language::of(path).ok_or(Unparsed::Unsupported)?;
-        if text.len() > Reference::LAST_OFFSET {
+        let items = memchr::memchr_iter(b',', text.as_bytes()).count();
+        if text.len() > Reference::LAST_OFFSET || items > MOST_ITEMS {
             return Err(Unparsed::TooLarge);
         }
         let mut blanks = (language.noise)(text);

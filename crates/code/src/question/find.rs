@@ -1,0 +1,75 @@
+//! The declarations whose names have a given part.
+
+use std::str::FromStr;
+
+use regex::{Regex, RegexBuilder};
+
+use super::symbol::Doubt;
+use crate::file::{Codebase, Symbol};
+use crate::syntax::Kind;
+
+/// A part of a name, whatever its letter case and underscores. `*` stands for any letters, `|`
+/// divides alternatives, and `Type.part` asks for the members of types with that in their name.
+#[derive(Debug, Clone)]
+pub struct NamePattern {
+    name: Regex,
+    scope: Option<Regex>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "expected a part of a name, such as `pars`, `get*id`, `load|save` or `Parser.next`; `code grep` takes any text"
+)]
+pub struct NotANamePattern;
+
+impl FromStr for NamePattern {
+    type Err = NotANamePattern;
+
+    fn from_str(text: &str) -> Result<Self, NotANamePattern> {
+        // As one who is used to grep would write them.
+        let text = text.trim().replace(".*", "*").replace("\\|", "|").replace("::", ".");
+        match text.rsplit_once('.') {
+            Some((scope, name)) => Ok(Self { name: part(name)?, scope: Some(part(scope)?) }),
+            None if text.is_empty() => Err(NotANamePattern),
+            None => Ok(Self { name: part(&text)?, scope: None }),
+        }
+    }
+}
+
+fn part(text: &str) -> Result<Regex, NotANamePattern> {
+    let mut source = String::new();
+    for c in text.chars().filter(|c| *c != '_') {
+        match c {
+            '*' => source += r"\S*",
+            '|' => source.push(c),
+            _ if c.is_alphanumeric() || "$#.".contains(c) => {
+                source += &format!("{}_*", regex::escape(c.encode_utf8(&mut [0; 4])));
+            }
+            _ => return Err(NotANamePattern),
+        }
+    }
+    RegexBuilder::new(&source).case_insensitive(true).build().map_err(|_| NotANamePattern)
+}
+
+/// The product's before the tests', and of each the whole names first, then those that start with
+/// the part, then the rest.
+pub fn find(codebase: &impl Codebase, pattern: &NamePattern) -> Vec<Symbol> {
+    let NamePattern { name, scope } = pattern;
+    let found = codebase.scan(
+        |text| name.is_match(text) && scope.as_ref().is_none_or(|scope| scope.is_match(text)),
+        |file| {
+            let named = file.declarations().iter().filter(|each| each.kind != Kind::Impl);
+            let matches = named.filter_map(|each| {
+                let written = file.slice(each.name).trim_start_matches('_');
+                let at = name.find(written)?;
+                let is_in_scope = |scope: &Regex| scope.is_match(&file.scopes(each).join("."));
+                let rank = (Doubt::of(file, each), at.start() > 0, at.len() < written.len());
+                scope.as_ref().is_none_or(is_in_scope).then(|| (rank, file.symbol(each)))
+            });
+            matches.collect::<Vec<_>>()
+        },
+    );
+    let mut found: Vec<_> = found.into_iter().flatten().collect();
+    found.sort_by_key(|(rank, _)| *rank);
+    found.into_iter().map(|(_, symbol)| symbol).collect()
+}
