@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::cache::Cache;
 use super::walk::{Origins, source_files};
 use crate::host::guard::{Guard, Reason, read_text};
+use crate::host::permissions::Ban;
 use crate::platform::Env;
 use crate::state::log;
 
@@ -66,7 +67,16 @@ impl Project {
 
         let (mut paths, mut is_complete) =
             source_files(&origins.root, &starts, deadlines.map(|by| by.walking));
-        paths.retain(|path| guard.rules().on_reading(path).is_none());
+        let mut skipped = BTreeMap::new();
+        paths.retain(|path| match guard.rules().on_reading(path) {
+            // What the user keeps from Claude goes unnamed. A file that may be free does not.
+            Some(Ban::Rule(_)) => false,
+            Some(unreadable) => {
+                skipped.insert(origins.shown(path), unreadable.to_string());
+                false
+            }
+            None => true,
+        });
         if let Some(most) = deadlines.map(|by| by.most_files).filter(|most| paths.len() > *most) {
             paths.sort_by_cached_key(|path| path.components().count());
             paths.truncate(most);
@@ -83,7 +93,7 @@ impl Project {
 
         let syntaxes = Cache::of(env, &origins.root, "syntax");
         let vocabularies = Cache::of(env, &origins.root, "words");
-        let skipped = Mutex::default();
+        let skipped = Mutex::new(skipped);
         Ok(Self { origins, starts, files, is_complete, syntaxes, vocabularies, deadlines, skipped })
     }
 
@@ -192,6 +202,7 @@ pub(super) fn in_brief(reason: &Reason) -> String {
     match reason {
         Reason::Outside { .. } => "outside the project".into(),
         Reason::Secret => "a secret store".into(),
+        Reason::Banned(ban) => ban.to_string(),
         Reason::Binary => "binary".into(),
         Reason::TooLarge => "over 8 MB".into(),
         Reason::NotAFile => "not a regular file".into(),

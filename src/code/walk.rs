@@ -8,7 +8,8 @@ use ctxview_code::Language;
 use ctxview_meter::text::one_line;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use crate::host::guard::{Guard, is_secret_name};
+use crate::host::guard::Guard;
+use crate::host::secret_stores::is_secret_name;
 use crate::platform::Env;
 
 /// Other people's code that a project without ignore files would otherwise be searched through.

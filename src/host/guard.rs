@@ -1,42 +1,18 @@
 //! What `doc` and `code` may read: text files of a modest size, under the project or Claude Code's
 //! own folders, that are not secret stores.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{error, fmt};
 
-use super::permissions::Rules;
+use super::permissions::{Ban, Rules};
+use super::secret_stores::{is_secret_name, is_secret_path};
 use crate::host::paths;
 use crate::platform::{Env, files, process};
 
 /// The most bytes that a file may have.
 pub const SIZE_LIMIT: usize = 8 << 20;
-
-const SECRET_FOLDERS: &[&str] =
-    &[".ssh", ".aws", ".gnupg", ".kube", ".azure", ".secrets", ".password-store"];
-const SECRET_FILES: &[&str] = &[
-    ".netrc",
-    "_netrc",
-    ".npmrc",
-    ".pypirc",
-    ".pgpass",
-    ".my.cnf",
-    ".htpasswd",
-    ".dockercfg",
-    ".vault-token",
-    "kubeconfig",
-];
-const SECRET_EXTENSIONS: &[&str] =
-    &["env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "tfstate"];
-const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-/// `credentials.json` is a store, and `credentials.rs` is source code.
-const SECRET_STEMS: &[&str] = &["credentials", "secrets", "secret", "service-account"];
-const DATA_EXTENSIONS: &[&str] =
-    &["json", "yaml", "yml", "toml", "ini", "xml", "csv", "txt", "conf", "properties", "enc", "db"];
-/// The starts of names in the client's folder that hold tokens or variables.
-const CLIENT_SECRETS: &[&str] = &["ide", "session-env", "settings.", "shell-snapshots"];
 
 /// A file that is not read, and why.
 #[derive(Debug)]
@@ -49,6 +25,7 @@ pub struct Refusal {
 pub enum Reason {
     Outside { project: PathBuf },
     Secret,
+    Banned(Ban),
     Binary,
     TooLarge,
     NotAFile,
@@ -71,6 +48,7 @@ impl fmt::Display for Refusal {
                 project.display()
             ),
             Reason::Secret => write!(f, "{path} is a secret store, which is never read"),
+            Reason::Banned(ban) => write!(f, "cannot read {path}: {ban}"),
             Reason::Binary => write!(f, "{path} is binary; only text is read"),
             Reason::TooLarge => write!(f, "{path} is over the 8 MB limit; search it, or split it"),
             Reason::NotAFile => write!(f, "{path} is not a regular file; name a text file"),
@@ -82,7 +60,7 @@ impl fmt::Display for Refusal {
 impl error::Error for Refusal {}
 
 /// The folders that may be read, with their links resolved.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Guard {
     cwd: PathBuf,
     project: PathBuf,
@@ -107,7 +85,7 @@ impl Guard {
             .or_else(|| marked(".claude"))
             .unwrap_or_else(|| cwd.clone());
         let scratch = real(process::client_scratch(env));
-        let rules = Rules::of(&project, env);
+        let rules = Rules::of(&project, &cwd, env);
         Self { cwd, project, config: real(paths::config_dir(env)), scratch, rules }
     }
 
@@ -133,27 +111,13 @@ impl Guard {
         let Some(inside) = roots.find_map(|root| real.strip_prefix(root).ok()) else {
             return Err(Reason::Outside { project: self.project.clone() }.of(path));
         };
-        let of_client = |config: &PathBuf| {
-            let first =
-                real.strip_prefix(config).ok().and_then(|inside| inside.iter().next()).map(lower);
-            first.is_some_and(|name| CLIENT_SECRETS.iter().any(|secret| name.starts_with(secret)))
-        };
-        let secret = inside.file_name().is_some_and(is_secret_name)
-            || inside.iter().any(|name| lower(name).starts_with(".env"))
-            || real.iter().any(|name| SECRET_FOLDERS.contains(&&*lower(name)))
-            || [".docker/config.json", "gh/hosts.yml"].iter().any(|store| real.ends_with(store))
-            || self.config.as_ref().is_some_and(of_client);
-        if secret {
+        if is_secret_path(&real, inside, self.config.as_deref()) {
             return Err(Reason::Secret.of(path));
         }
         // A rule may be about a link or about what it leads to.
         let named = std::path::absolute(self.cwd.join(path)).unwrap_or_default();
         match self.rules.on_reading(&real).or_else(|| self.rules.on_reading(&named)) {
-            Some(rule) => {
-                let cause = format!("the permission rule {rule} covers it");
-                Err(Reason::Unreadable(io::Error::new(io::ErrorKind::PermissionDenied, cause))
-                    .of(path))
-            }
+            Some(ban) => Err(Reason::Banned(ban).of(path)),
             None => Ok(real),
         }
     }
@@ -166,33 +130,6 @@ impl Guard {
     }
 }
 
-fn lower(name: &OsStr) -> String {
-    name.to_string_lossy().to_ascii_lowercase()
-}
-
-/// Whether a file or folder is a secret store, by its name alone. A walk that starts from a
-/// resolved folder, follows no links and skips these names needs no other check of its paths.
-pub fn is_secret_name(name: &OsStr) -> bool {
-    let name = lower(name);
-    let name = name.trim_end_matches('~');
-    let copy_of = [".bak", ".backup", ".old", ".orig"].iter().find_map(|s| name.strip_suffix(s));
-    let name = copy_of.unwrap_or(name);
-    let (stem, extension) = match name.trim_start_matches('.').split_once('.') {
-        Some((stem, rest)) => (stem, rest.rsplit('.').next()),
-        None => (name, None),
-    };
-    let is_data = extension.is_none_or(|extension| DATA_EXTENSIONS.contains(&extension));
-    // A bare `secrets` or `credentials` is as often a package of source code, so only the file counts.
-    let named_for_secrets = SECRET_STEMS.iter().any(|secret| stem.ends_with(secret))
-        && (extension.is_some() || name.starts_with('.'));
-    name.starts_with(".env")
-        || name.starts_with(".claude.json")
-        || SECRET_FOLDERS.contains(&name)
-        || SECRET_FILES.contains(&name)
-        || extension.is_some_and(|extension| SECRET_EXTENSIONS.contains(&extension))
-        || is_data && (named_for_secrets || SSH_KEYS.iter().any(|key| stem.starts_with(key)))
-}
-
 /// The text of a file whose path has been checked: the checks of kind, size and content.
 pub fn read_text(path: &Path) -> Result<String, Refusal> {
     let unreadable = |error| Reason::Unreadable(error).of(path);
@@ -200,9 +137,6 @@ pub fn read_text(path: &Path) -> Result<String, Refusal> {
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         return Err(Reason::NotAFile.of(path));
-    }
-    if path.file_name().is_some_and(|name| SECRET_STEMS.contains(&&*lower(name))) {
-        return Err(Reason::Secret.of(path));
     }
     if metadata.len() > SIZE_LIMIT as u64 {
         return Err(Reason::TooLarge.of(path));
@@ -232,21 +166,6 @@ pub fn text_of(source: impl Read, expected: usize) -> Result<String, Reason> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn stores_are_told_from_source_code_by_name() {
-        let stores = ".env .ENV.local .envrc prod.env server.pem tls.key id_rsa id_ed25519_work .ssh \
-            .aws .credentials.json aws-credentials.csv secrets.yaml .git-credentials .netrc \
-            credentials.yml.enc terraform.tfstate.backup .claude.json.backup.1 tls.key~";
-        for name in stores.split(' ') {
-            assert!(is_secret_name(name.as_ref()), "{name}");
-        }
-        let others =
-            "env.rs credentials.rs secrets.py secrets.md secrets keys.go key id_rsa.pub .gitignore";
-        for name in others.split(' ') {
-            assert!(!is_secret_name(name.as_ref()), "{name}");
-        }
-    }
 
     #[test]
     fn every_usual_encoding_gives_the_same_text() {

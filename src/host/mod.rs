@@ -7,6 +7,7 @@ pub mod paths;
 pub mod payload;
 pub mod permissions;
 pub mod results;
+pub mod secret_stores;
 pub mod settings;
 pub mod settings_edit;
 pub mod theme;

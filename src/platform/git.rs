@@ -39,6 +39,11 @@ impl Worktree {
         self.git_dir.parent().is_some_and(|all| all.ends_with("worktrees"))
     }
 
+    /// The root of the main worktree, if this one is linked to it.
+    pub fn main_root(&self) -> Option<PathBuf> {
+        self.git_dir.ancestors().nth(3).filter(|_| self.is_linked()).map(Path::to_owned)
+    }
+
     /// The file that changes when another branch is checked out.
     pub fn head(&self) -> PathBuf {
         self.git_dir.join("HEAD")

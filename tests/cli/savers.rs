@@ -4,6 +4,7 @@ mod doc;
 mod guard;
 mod hooks;
 mod readers;
+mod rules;
 mod run;
 
 use serde_json::{Value, json};

@@ -17,7 +17,8 @@ use crate::code::git::{Blobs, Content, Difference, Git, is_range};
 use crate::code::page::{Answer, and_more};
 use crate::code::project::in_brief;
 use crate::code::walk::Origins;
-use crate::host::guard::{Guard, Reason, is_secret_name};
+use crate::host::guard::{Guard, Reason};
+use crate::host::secret_stores::is_secret_name;
 use crate::platform::Env;
 
 /// How many files have both their texts in memory at once.
@@ -118,8 +119,8 @@ impl Reader<'_> {
     }
 
     fn one(&mut self, path: &Path, content: &Content) -> Result<String, String> {
-        if let Some(rule) = self.guard.rules().on_reading(path) {
-            return Err(format!("the permission rule {rule} covers it"));
+        if let Some(ban) = self.guard.rules().on_reading(path) {
+            return Err(ban.to_string());
         }
         let in_project = path.strip_prefix(self.guard.project()).unwrap_or(path);
         let text = match content {

@@ -29,9 +29,10 @@ impl Map {
     pub fn of(project: &Project) -> Self {
         let ranked = ctxview_code::map(project);
         let paths: Vec<String> = project.paths().collect();
+        let skipped = project.skipped();
         Self {
             files: paths.len(),
-            files_read: paths.len() - project.skipped().len(),
+            files_read: paths.iter().filter(|path| !skipped.contains_key(*path)).count(),
             has_all_files: project.is_complete,
             folders: folders(&paths),
             ranked,

@@ -3,8 +3,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use serde_json::json;
-
 use crate::support::{Machine, write};
 
 #[track_caller]
@@ -56,7 +54,7 @@ fn secret_stores_are_refused_by_name_by_link_and_by_content() {
     ];
     let stores = [".env", "api/.env.local", "tls.key", "credentials", ".ssh/config", ".aws/config"];
     for path in stores.into_iter().chain(of_client) {
-        write(&machine.project.join(path), "made up");
+        write(&machine.project.join(path), "{}");
         assert_refused(&machine, path, "secret store");
     }
     symlink(".env", machine.project.join("notes.md")).unwrap();
@@ -97,26 +95,17 @@ fn a_text_of_8_mb_is_read_and_one_byte_more_is_refused() {
 }
 
 #[test]
-fn what_the_users_rules_keep_from_read_is_kept_from_doc() {
+fn the_usual_stores_are_refused_and_their_templates_and_code_are_read() {
     let machine = Machine::new();
-    let from_top = format!("Read(/{}/e.md)", machine.project.display());
-    let of_user =
-        json!({"deny": ["Read(*.csv)", "Read(~/.claude/plans/**)", from_top, "Bash(a.md)"]});
-    let of_project =
-        json!({"deny": ["Read(./private/**)"], "ask": ["Read(/hr)"], "allow": ["Read(a.md)"]});
-    write(&machine.user_settings(), json!({"permissions": of_user}).to_string());
-    write(
-        &machine.project.join(".claude/settings.json"),
-        json!({"permissions": of_project}).to_string(),
-    );
-    for path in ["data/b.csv", "../home/.claude/plans/c.md", "e.md", "private/f.md", "hr/g.md"] {
-        write(&machine.project.join(path), "text");
-        assert_refused(&machine, path, "the permission rule Read(");
+    let stores = ".claude/settings.local.json .mcp.json secrets/db infra/secrets/prod/a.yaml \
+        terraform.tfvars .dev.vars service_account.json kubeconfig.yaml .s3cfg";
+    for path in stores.split(' ') {
+        write(&machine.project.join(path), "{}");
+        assert_refused(&machine, path, "secret store");
     }
-    symlink("private/f.md", machine.project.join("link.md")).unwrap();
-    assert_refused(&machine, "link.md", "Read(./private/**)");
-    for path in ["a.md", "docs/private/a.md"] {
-        write(&machine.project.join(path), "text");
+    for path in [".env.example", "secrets/vault.go", "secrets/db.example", ".claude/settings.json"]
+    {
+        write(&machine.project.join(path), "{}");
         machine.run(&["doc", path], "");
     }
 }
