@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     ".claude-plugin/marketplace.json",
     ".claude-plugin/plugin.json",
     "hooks.json",
     "scripts/launch",
+    "scripts/launch.ps1",
     "scripts/provide.sh",
 ];
 const MOD: &str = "mod";
@@ -20,7 +21,7 @@ fn main() -> io::Result<()> {
     files.sort();
     let entry = |file: &String| {
         format!(
-            "({file:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))),\n"
+            "({file:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))),\n"
         )
     };
     fs::write(

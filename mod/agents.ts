@@ -4,12 +4,14 @@ import type { RenderElement, RenderPropsOf } from 'claude-code'
 import { isHidden } from './band.ts'
 import { run } from './binary.ts'
 import { type Host, messageOf } from './host.ts'
+import { meterOf } from './meter.ts'
+import { FOR_THE_ROW } from './reading.ts'
 import { drawLine, type Kit, type Line } from './spans.ts'
 
 /** Below this, the meter would crowd out what the agent is doing. */
 const NARROWEST_ROW = 70
 
-/** The engine asks for every row at each redraw, so only a new figure starts a process. */
+/** The engine asks for every row at each redraw, so only a new figure is worked out. */
 const meters = new Map<string, { asked: string; line: Promise<Line> }>()
 
 export async function agentMeter(host: Host, row: RenderPropsOf['AgentRow']): Promise<Line> {
@@ -25,9 +27,13 @@ export async function agentMeter(host: Host, row: RenderPropsOf['AgentRow']): Pr
   if (before?.asked === asked) return before.line
   const line = host
     .session()
-    .then(session => JSON.stringify({ ...figures, session, options: host.options }))
-    .then(stdin => run(host, ['band', '--agent'], { stdin, timeoutMs: 10_000 }))
-    .then((text): Line => JSON.parse(text))
+    .then(async (session): Promise<Line> => {
+      const meter = await meterOf(host, session.id)
+      if (meter) return meter.ask('agent', { ...figures, session })
+      const stdin = JSON.stringify({ ...figures, session, options: host.options })
+      const init = { stdin, timeoutMs: 10_000, for: FOR_THE_ROW }
+      return JSON.parse(await run(host, ['band', '--agent'], init))
+    })
     .catch((error: unknown) => {
       host.debug(`agent row: ${messageOf(error)}`)
       return before?.line ?? []

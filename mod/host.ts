@@ -35,8 +35,24 @@ export type Host = {
   usage: (args?: SessionUsageArgs) => Promise<SessionUsage>
   /** What moves when the conversation does, and costs the engine nothing to tell. */
   glimpse: () => Promise<unknown>
-  /** Changes when the file does. */
+  /** Changes when the file does. `undefined` if it is not there. */
   stamp: (path: string) => Promise<unknown>
+  read: (path: string) => Promise<string | undefined>
+  write: (path: string, text: string) => Promise<void>
+  remove: (path: string) => Promise<void>
+  /** The exports of meter.wasm. Rejects on a client without WebAssembly. */
+  instantiate: () => Promise<unknown>
+  /** Those that are set, of all that the meter reads. */
+  variables: () => Promise<[string, string][]>
+  /** Each source's, the one that wins first. */
+  settings: () => Promise<unknown[]>
+  statusLine: () => Promise<unknown>
+  platform: () => Promise<string>
+  branch: () => Promise<string | undefined>
+  /** Whether anything but a terminal shows the session. */
+  hasOtherSurfaces: () => Promise<boolean>
+  /** Tells the command hooks that the mod speaks in this prompt's turn. */
+  claimTurn: (prompt: string | undefined) => Promise<unknown>
   /** The variables that a command hook of this plugin gets. */
   hookEnv: () => Promise<Record<string, string>>
   start: (argv: readonly string[], init: ProcessRunInit) => Promise<ProcessRunResult>

@@ -1,30 +1,80 @@
 // The mod's entry: the engine's events in, and the `Host` that the other files work through.
-// It only listens: every event but its own commands goes on unchanged.
+// With the options untouched it only listens, and starts no process.
 
-import type { EngineInterface, PluginOptions, Register } from 'claude-code'
+import type { EngineInterface, On, PluginOptions, Register } from 'claude-code'
 import { agentMeter, drawAgentRow } from './agents.ts'
-import { check, drawBand, noteReply, noteRequest, noteSessionEnd, update } from './band.ts'
+import { check, drawBand, update } from './band.ts'
+import { locate, lookAgain } from './binary.ts'
 import { answer, commands } from './commands.ts'
 import { registerContext } from './context.ts'
+import { noteReply, noteSessionEnd, noteUsage } from './figures.ts'
 import { noteTurnEnd, noteTurnStart } from './handoff.ts'
-import type { Host } from './host.ts'
+import { afterTurn, SAVED_TOOLS, save } from './hooks.ts'
+import { type Host, messageOf } from './host.ts'
+import { hasSpoken, learnProgram, noteAgentUsage, noteBusy, speak } from './lines.ts'
+import { forgetWorld } from './meter.ts'
 import { registerOutput } from './output.ts'
+import { tidy } from './reading.ts'
+import { type Wants, wantsOf } from './wants.ts'
 
 /** A rewind raises no event. */
 const CHECK_EVERY_MS = 2000
 /** The engine lands a change a moment after the event that announces it. */
 const SETTLE_MS = [0, 150, 600]
+/** A reading takes the client's own thread 10 ms, so quick replies share one. */
+const AFTER_A_REPLY_MS = 400
 
 /** The session's own, which outlives any one event. */
 let lasting: Host | undefined
 let options: PluginOptions = {}
-
-function updateNow(): void {
-  if (lasting) void update(lasting)
-}
+let wants: Wants | undefined
+let isUpdateDue = false
 
 function updateAsItSettles(): void {
-  for (const ms of SETTLE_MS) lasting?.after(ms, updateNow)
+  const afresh = () => {
+    forgetWorld()
+    if (lasting) void update(lasting)
+  }
+  for (const ms of SETTLE_MS) lasting?.after(ms, afresh)
+}
+
+function updateAfterReply(): void {
+  if (isUpdateDue) return
+  isUpdateDue = true
+  lasting?.after(AFTER_A_REPLY_MS, () => {
+    isUpdateDue = false
+    if (lasting) void update(lasting)
+  })
+}
+
+/** Work that no event waits for. */
+function meanwhile(work: (host: Host) => Promise<unknown>): void {
+  const host = lasting
+  if (host) work(host).catch((error: unknown) => host.debug(messageOf(error)))
+}
+
+/** Each of these costs the client something at every request, so it is there only when wanted. */
+function listenFor(wanted: Wants, on: On): void {
+  if (wanted.lines) {
+    on('classic.UserPromptSubmit', ($, e, next) => speak(hostOf($), e, () => next(e))).catch(
+      (_$, e, next) => next(e),
+    )
+    on('classic.PostToolBatch', ($, e, next) => speak(hostOf($), e, () => next(e))).catch(
+      (_$, e, next) => next(e),
+    )
+  }
+  if (wanted.subagents) {
+    on('turn.step', async function* (_$, e, next) {
+      const result = yield* next(e)
+      if (e.agentId !== undefined) noteAgentUsage(e.agentId, result.usage)
+      return result
+    })
+  }
+  if (wanted.savers) {
+    on('tool.call', { tool: SAVED_TOOLS }, ($, e, next) =>
+      save(hostOf($), e, wanted.shorten, () => next(e)),
+    ).catch((_$, e, next) => next(e))
+  }
 }
 
 export const register: Register = (on, given) => {
@@ -33,8 +83,13 @@ export const register: Register = (on, given) => {
   on('session.start', async ($, e, next) => {
     const host = hostOf($)
     lasting = host
+    void update(host)
     updateAsItSettles()
     host.every(CHECK_EVERY_MS, () => void check(host))
+    wants = await wantsOf(host)
+    listenFor(wants, on)
+    if (wants.binary) await locate(host, wants.binary)
+    if (wants.warnings) meanwhile(learnProgram)
     for (const command of commands) {
       // Another plugin may hold a short name.
       await $.command.register(command).catch(() => host.debug(`/${command.name} is taken`))
@@ -42,23 +97,37 @@ export const register: Register = (on, given) => {
     return next(e)
   })
 
-  on('turn.step', async function* (_$, e, next) {
-    if (e.agentId !== undefined) return yield* next(e)
-    // The engine settles its threshold as it sends its first request.
-    if (noteRequest()) updateNow()
-    const result = yield* next(e)
-    if (result.usage !== null) noteReply(result.usage)
-    updateNow()
-    return result
-  })
+  on('session.append', { door: 'response' }, (_$, e, next) => {
+    if (e.agentId === undefined) {
+      noteReply()
+      updateAfterReply()
+    }
+    return next(e)
+  }).catch((_$, e, next) => next(e))
 
   on('turn.start', (_$, e, next) => {
     noteTurnStart(e)
+    if (e.agentId === undefined) {
+      noteBusy(true)
+      meanwhile(lookAgain)
+    }
     return next(e)
   })
 
   on('turn.complete', (_$, e, next) => {
     noteTurnEnd(e)
+    if (e.agentId !== undefined) {
+      noteAgentUsage(e.agentId, null)
+      return next(e)
+    }
+    noteBusy(false)
+    if (e.usage) noteUsage(e.usage)
+    forgetWorld()
+    meanwhile(async host => {
+      await update(host)
+      if (wants?.nudge) await afterTurn(host)
+      if (wants?.lines && e.usage && !hasSpoken()) await locate(host, 'telling Claude, here,')
+    })
     return next(e)
   })
 
@@ -68,8 +137,9 @@ export const register: Register = (on, given) => {
     return result
   }).catch((_$, e, next) => next(e))
 
-  on('session.end', (_$, e, next) => {
+  on('session.end', async ($, e, next) => {
     noteSessionEnd()
+    await tidy(hostOf($), e.sessionId).catch(() => undefined)
     if (e.reason === 'clear' || e.reason === 'resume') updateAsItSettles()
     return next(e)
   })
@@ -139,13 +209,33 @@ function hostOf($: EngineInterface): Host {
     },
     usage: args => $.session.usage(args),
     glimpse: async () => {
-      const { startedAt, context } = await $.session.usage()
-      return [startedAt, context, await $.session.model()]
+      const { startedAt, context, cost } = await $.session.usage()
+      return [startedAt, context, cost, await $.session.model()]
     },
     stamp: async path => {
       const stat = await ifKnown(() => $.fs.stat(path))
       return stat && [stat.mtimeMs, stat.size]
     },
+    read: path => ifKnown(() => $.fs.read(path)),
+    write: (path, text) => $.fs.write(path, text),
+    remove: path => $.fs.remove(path),
+    instantiate: async () =>
+      (await WebAssembly.instantiate(await $.wasm.compile('./meter.wasm'))).exports,
+    variables: () => variablesOf($),
+    settings: () =>
+      Promise.all(
+        (['local', 'project', 'user'] as const).map(source => $.settings.read({ source })),
+      ),
+    statusLine: () => ifKnown(() => $.settings.read({ key: 'statusLine' })),
+    platform: async () =>
+      (await ifKnown(() => $.session.info()))?.platform ??
+      ((await $.env.get('OS')) === 'Windows_NT' ? 'windows' : 'linux'),
+    branch: async () => {
+      const copy = await $.vcs.detect({ path: await $.session.cwd() })
+      return copy?.branch ?? copy?.revision?.slice(0, 7)
+    },
+    hasOtherSurfaces: async () => (await $.session.surfaces()).some(it => it !== 'terminal'),
+    claimTurn: prompt => $.env.set('CTXVIEW_MOD_TURN', prompt),
     hookEnv: async () =>
       (await ifKnown(() => $.process.hookEnv())) ?? {
         CLAUDE_CODE_SESSION_ID: await $.session.id(),
@@ -163,4 +253,62 @@ function hostOf($: EngineInterface): Host {
     submitPrompt: prompt => $.prompt.submit(prompt),
     runCommand: command => $.command.run({ command }),
   }
+}
+
+/** The engine gives a variable only to a call that spells its name out. A test holds this list. */
+async function variablesOf($: EngineInterface): Promise<[string, string][]> {
+  const asked = {
+    CLAUDE_PID: ifKnown(() => $.process.hookEnv()).then(env => env?.CLAUDE_PID),
+    HOME: $.env.get('HOME'),
+    USERPROFILE: $.env.get('USERPROFILE'),
+    OS: $.env.get('OS'),
+    XDG_STATE_HOME: $.env.get('XDG_STATE_HOME'),
+    LOCALAPPDATA: $.env.get('LOCALAPPDATA'),
+    CLAUDE_CONFIG_DIR: $.env.get('CLAUDE_CONFIG_DIR'),
+    TERM: $.env.get('TERM'),
+    TERM_PROGRAM: $.env.get('TERM_PROGRAM'),
+    WT_SESSION: $.env.get('WT_SESSION'),
+    ConEmuTask: $.env.get('ConEmuTask'),
+    LC_ALL: $.env.get('LC_ALL'),
+    LC_CTYPE: $.env.get('LC_CTYPE'),
+    LANG: $.env.get('LANG'),
+    ANTHROPIC_MODEL: $.env.get('ANTHROPIC_MODEL'),
+    DISABLE_COMPACT: $.env.get('DISABLE_COMPACT'),
+    DISABLE_AUTO_COMPACT: $.env.get('DISABLE_AUTO_COMPACT'),
+    CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
+    CLAUDE_CODE_AUTO_COMPACT_WINDOW: $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW'),
+    CLAUDE_CODE_MAX_CONTEXT_TOKENS: $.env.get('CLAUDE_CODE_MAX_CONTEXT_TOKENS'),
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS: $.env.get('CLAUDE_CODE_MAX_OUTPUT_TOKENS'),
+    CLAUDE_CODE_DISABLE_1M_CONTEXT: $.env.get('CLAUDE_CODE_DISABLE_1M_CONTEXT'),
+    CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT: $.env.get(
+      'CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT',
+    ),
+    CTXVIEW_BIN: $.env.get('CTXVIEW_BIN'),
+    CTXVIEW_DISABLE: $.env.get('CTXVIEW_DISABLE'),
+    CTXVIEW_PRICES: $.env.get('CTXVIEW_PRICES'),
+    CTXVIEW_STATE_DIR: $.env.get('CTXVIEW_STATE_DIR'),
+    CTXVIEW_PLACEMENT: $.env.get('CTXVIEW_PLACEMENT'),
+    CTXVIEW_SPAN: $.env.get('CTXVIEW_SPAN'),
+    CTXVIEW_GLYPHS: $.env.get('CTXVIEW_GLYPHS'),
+    CTXVIEW_SEGMENTS: $.env.get('CTXVIEW_SEGMENTS'),
+    CTXVIEW_AWARENESS: $.env.get('CTXVIEW_AWARENESS'),
+    CTXVIEW_AWARENESS_FROM: $.env.get('CTXVIEW_AWARENESS_FROM'),
+    CTXVIEW_AWARENESS_WITHIN: $.env.get('CTXVIEW_AWARENESS_WITHIN'),
+    CTXVIEW_AWARENESS_STEP: $.env.get('CTXVIEW_AWARENESS_STEP'),
+    CTXVIEW_AWARENESS_AT: $.env.get('CTXVIEW_AWARENESS_AT'),
+    CTXVIEW_AWARENESS_SUBAGENTS: $.env.get('CTXVIEW_AWARENESS_SUBAGENTS'),
+    CTXVIEW_WARNINGS: $.env.get('CTXVIEW_WARNINGS'),
+    CTXVIEW_WARNING_AT: $.env.get('CTXVIEW_WARNING_AT'),
+    CTXVIEW_CRITICAL_AT: $.env.get('CTXVIEW_CRITICAL_AT'),
+    CTXVIEW_WARNING_EVERY: $.env.get('CTXVIEW_WARNING_EVERY'),
+    CTXVIEW_NUDGE: $.env.get('CTXVIEW_NUDGE'),
+    CTXVIEW_NUDGE_FROM: $.env.get('CTXVIEW_NUDGE_FROM'),
+    CTXVIEW_NUDGE_EVERY: $.env.get('CTXVIEW_NUDGE_EVERY'),
+    CTXVIEW_NUDGE_ON: $.env.get('CTXVIEW_NUDGE_ON'),
+    CTXVIEW_CARRY_OVER: $.env.get('CTXVIEW_CARRY_OVER'),
+    CTXVIEW_SAVERS: $.env.get('CTXVIEW_SAVERS'),
+    CTXVIEW_REPO_MAP: $.env.get('CTXVIEW_REPO_MAP'),
+  }
+  const values = await Promise.all(Object.values(asked))
+  return Object.keys(asked).flatMap((name, at) => (values[at] ? [[name, values[at]]] : []))
 }

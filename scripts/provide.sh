@@ -1,23 +1,31 @@
-# shellcheck shell=sh disable=SC2154 # root and data come from scripts/launch.
+# shellcheck shell=sh disable=SC2154 # root, data and need come from scripts/launch.
 # The launcher's slow half: sees to it that there is a binary as new as the plugin, building one if
-# it must, and says what the user needs to know.
+# something needs it, and says what the user needs to know.
 #
-#   launch --locate   prints three lines, for the mod: the binary, `building`, and a notice.
-#                     Any of them may be empty.
-#   launch --build    the build itself, which the other forms start in the background.
+#   launch --locate [NEED]   prints three lines, for the mod: the binary, `building`, and a notice.
+#                            Any of them may be empty. NEED is what needs the binary, in words.
+#   launch --build           the build itself, which the other forms start in the background.
 
 version=$(sed -n 's/^ *"version": *"\([^"]*\)".*/\1/p' "$root/.claude-plugin/plugin.json")
 lock=$data/build.lock
 log=$data/build.log
 failed=$data/build-failed-$version.log
 
-# Sets `found` to the binary's version, and succeeds if that is the plugin's or a later one.
+# Succeeds if the binary's version is the plugin's or a later one. Notes the first that is older,
+# and the first that does not run.
+# shellcheck disable=SC2317 # with_a_binary calls it.
 is_current() {
-    found=
-    [ -n "$binary" ] && found=$("$binary" --version 2>/dev/null </dev/null) || return
+    if ! found=$("$binary" --version 2>/dev/null </dev/null); then
+        unfit=${unfit:-$binary}
+        return 1
+    fi
     found=${found##* }
+    [ "$found" = "$version" ] && return
     oldest=$(printf '%s\n' "$version" "$found" | sort -s -t. -k1,1n -k2,2n -k3,3n | head -n 1)
-    [ "$oldest" = "$version" ]
+    [ "$oldest" = "$version" ] && return
+    [ -n "$older" ] || older=$binary older_version=$found
+    # The user's own choice stands.
+    [ "$binary" = "${CTXVIEW_BIN:-}" ]
 }
 
 find_cargo() {
@@ -40,7 +48,7 @@ build() {
     (set -C && echo $$ >"$lock") || exit 0
     # Away from the project, whose toolchain and Cargo settings are not meant for this.
     cd "$root" && find_cargo || exit 0
-    if nice -n 19 cargo install --locked --force --no-track --path . --root "$data" \
+    if nice -n 19 cargo install --locked --force --no-track --profile plugin --path . --root "$data" \
         --target-dir "$data/build" >"$log" 2>&1; then
         rm -f "$log" "$data"/build-failed-*
     elif [ $? -gt 128 ]; then
@@ -66,27 +74,28 @@ start_build() {
 
 # Sets `binary`, `state` and `notice`.
 provide() {
-    state='' notice=''
+    state='' notice='' older='' unfit=''
     if [ -f "$root/libexec/ctxview" ] && [ ! -x "$root/libexec/ctxview" ]; then
         chmod +x "$root/libexec/ctxview" 2>/dev/null
-        find_binary
     fi
-    if [ "$binary" = "$data/bin/ctxview" ] && ! is_current; then
+    if with_a_binary is_current && [ "$binary" != "$older" ]; then
         # An old build of ours must not hide a newer one that the user has installed.
-        if installed && is_current; then rm -f "$data/bin/ctxview" "$data/bin/ctxview.exe"; fi
-        find_binary
-    fi
-    mkdir -p "$data" 2>/dev/null
-    if is_current; then
-        printf '%s\n' "$root $binary" 2>/dev/null >"$data/checked"
+        [ "$older" != "$data/bin/ctxview" ] || rm -f "$data/bin/ctxview" "$data/bin/ctxview.exe"
         return
     fi
+    binary=$older
+    [ -n "$need" ] || [ "$1" = hook ] || return
 
-    if [ -n "$found" ]; then
-        problem="$binary is version $found, older than the plugin's $version"
+    if [ -n "$older" ]; then
+        problem="$older is version $older_version, older than the plugin's $version"
+    elif [ -n "$unfit" ]; then
+        problem="$unfit does not run"
+    elif [ -n "$need" ]; then
+        problem="$need needs the ctxview program"
     else
-        problem=${binary:+$binary does not run}
+        problem="the ctxview program is gone"
     fi
+    mkdir -p "$data" 2>/dev/null
     if [ -n "$binary" ] && [ "$binary" = "${CTXVIEW_BIN:-}" ]; then
         remedy="Update it, or unset CTXVIEW_BIN."
     elif [ -e "$root/binary-path" ]; then
@@ -96,33 +105,34 @@ provide() {
     elif [ -e "$failed" ]; then
         remedy="The build failed: see $failed, and delete that file to try again."
     elif ! (find_cargo); then
-        remedy="Install Rust (rustup.rs) and the plugin builds one, or put a release's ctxview on PATH."
+        remedy="Install Rust (rustup.rs) and the plugin builds it, or put a release's ctxview on PATH."
     elif [ ! -w "$data" ]; then
         remedy="It cannot be built, since $data is not writable."
     else
         is_building || start_build
         state=building
-        remedy="Building it in the background, once; this takes a few minutes."
+        remedy="Building it with Cargo in the background, once; this takes a minute or two."
     fi
-    notice="ctxview: ${problem:-no binary found}. $remedy"
-    [ -n "$found" ] || binary=
+    notice="ctxview: $problem. $remedy"
 }
 
-case $* in
+case $1 in
     --build) build ;;
     --locate)
-        provide
+        need=${2:-}
+        provide "$1"
         if [ -n "$binary" ] && command -v cygpath >/dev/null; then binary=$(cygpath -m "$binary"); fi
         printf '%s\n' "$binary" "$state" "$notice"
         ;;
-    'hook session-start')
-        provide
+    hook)
+        provide "$1"
         [ -z "$binary" ] || exec "$binary" "$@"
         notice=$(printf %s "$notice" | tr -d '\000-\037' | sed 's/[\\"]/\\&/g')
         printf '{"systemMessage":"%s"}\n' "$notice"
         ;;
     *)
-        provide
+        need="\`ctxview $1\`"
+        provide "$1"
         [ -z "$binary" ] || exec "$binary" "$@"
         printf '%s\n' "$notice" >&2
         exit 1

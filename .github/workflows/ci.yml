@@ -28,4 +28,5 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal
-      - run: cargo check --locked
+      # Those in the real client and in a browser run on Linux alone.
+      - run: cargo test --locked --workspace --no-fail-fast --lib --test cli

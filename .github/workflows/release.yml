@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 publishes one archive per platform: the plugin with its binary inside.
+# A tag such as v0.2.0 attaches all that scripts/dist makes to a release. docs/releasing.md has the steps.
 name: Release
 
 on:
@@ -17,9 +17,9 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runners, since a binary needs a glibc as new as its builder's.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # Linux and Windows binaries carry their C library, so the runner's age does not matter.
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc }
@@ -35,6 +35,13 @@ jobs:
           mkdir unpacked
           tar -xzf dist/*.tar.gz -C unpacked
           test "$(sh unpacked/ctxview/scripts/launch --version)" = "ctxview ${GITHUB_REF_NAME#v}"
+      - name: The npm packages run together
+        run: |
+          npm install --offline --no-audit --prefix installed ./dist/*.tgz
+          test "$(installed/node_modules/.bin/ctxview --version)" = "ctxview ${GITHUB_REF_NAME#v}"
+      - name: One platform gives the files that are the same for all
+        if: matrix.target != 'x86_64-unknown-linux-gnu'
+        run: rm -f dist/ctxview-plugin-* "dist/ctxview-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.target }}

@@ -7,7 +7,7 @@ use anyhow::Context;
 use serde_json::{from_str, to_string};
 
 use crate::host::input;
-use crate::platform::Env;
+use crate::platform::{Env, shell};
 use crate::row::band;
 use crate::state::log;
 
@@ -18,10 +18,14 @@ pub struct Args {
     /// Draw a subagent's small meter instead
     #[arg(long)]
     pub agent: bool,
+
+    /// Print how Claude calls this binary instead
+    #[arg(long)]
+    pub program: bool,
 }
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
-    let answer = answer(args.agent, env);
+    let answer = if args.program { Ok(shell::own_command(env)) } else { answer(args.agent, env) };
     let answer = answer.inspect_err(|error| log::record(env, format!("band: {error:#}")))?;
     writeln!(io::stdout(), "{answer}")?;
     Ok(ExitCode::SUCCESS)

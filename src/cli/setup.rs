@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use crate::install::config::Listing;
-use crate::install::questions;
+use crate::install::preview::Preview;
+use crate::install::questions::{self, Talk};
 use crate::install::setup::{Plan, Route};
 use crate::platform::Env;
 use crate::term::format::Format;
@@ -12,8 +13,8 @@ use crate::term::format::Format;
 /// Install the plugin and set the status line
 ///
 /// Edits your Claude Code settings (CLAUDE_CONFIG_DIR, or ~/.claude) after backing them up. A status
-/// line that you already have is kept, above the row. On a terminal it asks which of the features
-/// that speak to Claude to turn on. Run it again after moving or upgrading the binary.
+/// line that you already have is kept, above the row. On a terminal it shows the row for you to
+/// choose its look, and asks which of the features that speak to Claude to turn on. Run it again after moving or upgrading the binary.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -59,8 +60,8 @@ pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
     let has_a_user =
         io::stdin().is_terminal() && io::stdout().is_terminal() && args.format == Format::Text;
     if has_a_user && !(args.yes || args.dry_run || args.statusline_only) {
-        plan.options =
-            questions::ask(&Listing::read(env)?, &mut io::stdin().lock(), &mut io::stdout())?;
+        let talk = &mut Talk { input: &mut io::stdin().lock(), out: &mut io::stdout() };
+        plan.options = questions::ask(&Listing::read(env)?, &Preview::of(env), talk)?;
     }
     let outcome = if args.dry_run { rehearsal } else { plan.carry_out()? };
     outcome.print(

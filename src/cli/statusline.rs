@@ -1,10 +1,10 @@
 //! `ctxview statusline`. It runs without clap: see [`super::hot`].
 
 use clap::{Arg, Command};
+use ctxview_meter::client::payload;
 use ctxview_meter::options::TABLE;
 
 use super::hot::{Arguments, ROW_OPTIONS, flag};
-use crate::host::payload;
 use crate::platform::Env;
 use crate::row::{status_line, wrap};
 use crate::state::log;

@@ -15,6 +15,10 @@ pub fn run(hidden: bool, env: &Env) -> anyhow::Result<ExitCode> {
             visibility::marker(env).display()
         )
     })?;
-    writeln!(io::stdout(), "Context view {}", if hidden { "hidden" } else { "shown" })?;
+    writeln!(
+        io::stdout(),
+        "Context view {}",
+        if hidden { "hidden. `ctxview show` brings it back" } else { "shown" }
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -21,5 +21,5 @@ pub fn stored(env: &Env, session: &str) -> Vec<Category> {
 }
 
 fn path(env: &Env, session: &str) -> PathBuf {
-    StateDir::of(env).session(session).join("categories.json")
+    StateDir::of(env).session(session).join(ctxview_meter::places::CATEGORIES)
 }

@@ -62,7 +62,7 @@ impl Gauge<'_> {
 
     /// Re-arms the nudge's rungs above any size that a compaction has left since the last call.
     fn rearm_rungs(&mut self) {
-        if !self.memory.climb.has_begun() {
+        if !self.memory.climb.has_begun() && !self.memory.announced.has_begun() {
             self.memory.history.rearmed = self.transcript.map_or(0, |transcript| transcript.len());
             return;
         }
@@ -70,7 +70,9 @@ impl Gauge<'_> {
         self.memory.history.rearmed = read_to;
         if stretch.compacted_at.is_some() {
             let usual = self.memory.history.first.as_ref().map_or(Tokens::ZERO, Opening::overhead);
-            self.memory.climb.compacted_to(stretch.least_after_compaction.unwrap_or(usual));
+            let left = stretch.least_after_compaction.unwrap_or(usual);
+            self.memory.climb.compacted_to(left);
+            self.memory.announced.compacted_to(left);
         }
     }
 

@@ -1,13 +1,14 @@
-//! What one session's record passes on to another's.
+//! What a session's record takes from others, and passes on to them.
 
 use std::path::PathBuf;
 
 use ctxview_core::{Bounds, Limit, Source};
-use ctxview_meter::gauge::{Learned, Memory, ModelInUse};
+use ctxview_meter::gauge::{Learned, Memory, ModReading, ModelInUse};
+use ctxview_meter::places;
 use ctxview_transcript::tail::{Opening, Thread};
 use serde::{Deserialize, Serialize};
 
-use super::{Gauge, Session, Transcript};
+use super::{Gauge, Session, Transcript, stamp_of};
 use crate::host::paths;
 use crate::platform::{files, liveness};
 use crate::state::{self, Durability, StateDir};
@@ -51,6 +52,18 @@ impl Gauge<'_> {
             let started = liveness::started(pid);
             cache(self.of_process(pid), &Inference { started, model, expected, bounds });
         }
+    }
+
+    /// What the mod has left, and whether it did so after the transcript last changed.
+    pub(super) fn mod_reading(&self) -> Option<(ModReading, bool)> {
+        let id = self.session.id.filter(|_| self.session.agent.is_none())?;
+        let path = StateDir::of(self.env).session(id).join(places::MOD_READING);
+        let written = stamp_of(&path.metadata().ok()?).1;
+        let reading: ModReading = files::read_json(&path)?;
+        let is_later = self.transcript.is_none_or(|transcript| transcript.stamp.1 < written);
+        // One that an earlier process left says nothing of this one.
+        let client = self.memory.client.pid.filter(|_| self.is_inside || !is_later);
+        client.is_none_or(|pid| Some(pid) == reading.pid).then_some((reading, is_later))
     }
 
     /// The first request of the project's last session.

@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use ctxview_meter::client::{Settings, Version};
 use ctxview_meter::gauge::{self, Hint, Memory, Scene, Sighting, Snapshot, Word};
+use ctxview_meter::places;
 use ctxview_transcript::tail::{Tail, Thread};
-pub use transcript::wait_for_calls;
 use transcript::{Transcript, stamp_of};
+pub use transcript::{wait_for_calls, wait_for_turns_end};
 
 use crate::host::{paths, settings};
 use crate::platform::Env;
@@ -33,7 +34,7 @@ impl Session<'_> {
     }
 
     fn record(&self, env: &Env) -> Option<PathBuf> {
-        let name = self.agent.map_or("gauge.json".to_owned(), |agent| {
+        let name = self.agent.map_or(places::RECORD.to_owned(), |agent| {
             format!("gauge-{}.json", state::file_name(agent))
         });
         Some(StateDir::of(env).session(self.id?).join(name))
@@ -95,7 +96,7 @@ impl<'a> Gauge<'a> {
             tail = self.readable(Transcript::tail).unwrap_or_default();
             self.learn_openings(&tail);
         }
-        let lesson = self.lesson();
+        let (lesson, of_mod) = (self.lesson(), self.mod_reading());
         let (had_bounds, had_limit) = (self.memory.client.learned.bounds, self.memory.limit);
         let scene = Scene {
             env: self.env,
@@ -105,6 +106,7 @@ impl<'a> Gauge<'a> {
             tail: &tail,
             stamp,
             lesson: lesson.as_ref(),
+            of_mod: of_mod.as_ref().map(|(reading, is_later)| (reading, *is_later)),
         };
         let snapshot;
         (snapshot, self.memory) = gauge::step(std::mem::take(&mut self.memory), &scene);

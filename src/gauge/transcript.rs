@@ -77,12 +77,23 @@ pub fn stamp_of(file: &Metadata) -> Stamp {
 
 /// Returns once the reply that made one of these calls has landed, or after a short while.
 pub fn wait_for_calls(path: &Path, thread: Thread, calls: &[&str]) {
+    wait_until(path, thread, |tail| made_any(tail, calls));
+}
+
+/// Returns once a reply that calls nothing has landed, or after a short while.
+pub fn wait_for_turns_end(path: &Path) {
+    wait_until(path, Thread::Main, |tail| {
+        tail.newest_reply().is_some_and(|it| it.calls.is_empty())
+    });
+}
+
+fn wait_until(path: &Path, thread: Thread, holds: impl Fn(&Tail) -> bool) {
     let (deadline, mut looked_at) = (Instant::now() + LONGEST_WAIT, None);
     loop {
         let changed = Transcript::at(path, thread)
             .filter(|now| looked_at.replace(now.stamp) != Some(now.stamp));
         let tail = changed.and_then(|transcript| transcript.tail().ok());
-        if tail.is_some_and(|tail| made_any(&tail, calls)) || Instant::now() + POLL > deadline {
+        if tail.is_some_and(|tail| holds(&tail)) || Instant::now() + POLL > deadline {
             return;
         }
         std::thread::sleep(POLL);

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use ctxview_meter::client::results::{EDITORS, is_refusal};
 use ctxview_transcript::conversation::{Call, Conversation, Item, Outcome, Source};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{ARRIVAL, REQUEST, note};
-use crate::host::results::{EDITORS, is_refusal};
 
 /// Each list has its newest item last.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize)]

@@ -4,6 +4,7 @@ mod post_tool_use;
 mod pre_tool_use;
 mod prompt_submit;
 mod session_start;
+mod stop;
 
 use std::cell::{Cell, OnceCell};
 use std::io;
@@ -11,13 +12,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use ctxview_meter::client::Settings;
+use ctxview_meter::client::payload::{self, HookPayload};
 use ctxview_meter::options::{self, Options};
 use serde_json::{Value, json};
 
 use crate::gauge::Session;
 use crate::host::events::{self, Kind};
-use crate::host::payload::{self, HookPayload};
-use crate::host::settings;
+use crate::host::{paths, settings};
 use crate::platform::Env;
 use crate::state::log;
 
@@ -48,6 +49,13 @@ impl Hook<'_> {
             transcript: self.payload.transcript_path.as_deref(),
             agent: None,
         }
+    }
+
+    /// Whether the mod gives this turn's awareness lines and warnings.
+    fn mod_speaks(&self) -> bool {
+        self.env
+            .var("CTXVIEW_MOD_TURN")
+            .is_some_and(|turn| self.payload.prompt_id.as_deref() == Some(turn))
     }
 
     fn logged<T>(&self, task: &str, result: io::Result<T>) -> Option<T> {
@@ -89,7 +97,7 @@ pub fn answer(
         env,
         payload,
         options: defaults.with(&options::given(flags, env, &settings)),
-        project: payload.project(env),
+        project: paths::project_of_hook(payload, env),
         user_settings: Cell::new(settings),
         settings: OnceCell::new(),
     };
@@ -98,6 +106,7 @@ pub fn answer(
         Kind::PromptSubmit => prompt_submit::answer(hook),
         Kind::SessionStart => session_start::answer(hook),
         Kind::PreToolUse => pre_tool_use::answer(hook),
+        Kind::Stop => stop::answer(hook),
         Kind::Shorten => post_tool_use::shorten(hook),
     };
     Ok(reply.printed(event))

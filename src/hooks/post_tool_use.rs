@@ -1,6 +1,7 @@
 //! After tool calls: the line for Claude or a warning, and shortened output.
 
 use ctxview_core::schedule::{Policy, Results};
+use ctxview_meter::client::results::{self, Call};
 use ctxview_meter::gauge::{Hint, Word, last_id};
 use ctxview_meter::lines::results::{Means, Verdict};
 use ctxview_meter::options::Savers;
@@ -10,7 +11,6 @@ use serde_json::Value;
 use super::{Hook, Reply};
 use crate::gauge::{self, Gauge, Session};
 use crate::host::paths;
-use crate::host::results::{self, Call};
 use crate::platform::shell;
 use crate::savers::{self, ToolInput};
 
@@ -40,7 +40,8 @@ fn shortened(hook: &Hook) -> Option<Value> {
 
 fn line(hook: &Hook, is_shortened: bool) -> Option<String> {
     let agent = hook.payload.agent_id.as_deref();
-    let policy = lines::results::policy(&hook.options, agent.is_some())?;
+    let policy =
+        lines::results::policy(&hook.options, agent.is_some()).filter(|_| !hook.mod_speaks())?;
     let mut calls = Some(results::calls(hook.payload)).filter(|calls| !calls.is_empty())?;
     if is_shortened {
         calls.iter_mut().for_each(Call::forget_result);

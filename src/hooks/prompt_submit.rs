@@ -1,18 +1,20 @@
 //! After a prompt: the line for Claude, and the nudge.
 
+use ctxview_meter::client::results;
 use ctxview_meter::gauge::{Hint, Word};
+use ctxview_meter::lines::Nudge;
 use ctxview_meter::lines::prompt::{self, Prompt};
 use ctxview_meter::{lines, models};
 
 use super::{Hook, Reply};
 use crate::gauge::Gauge;
 use crate::handoff;
-use crate::host::{results, settings};
+use crate::host::settings;
 
 pub fn answer(hook: &Hook) -> Reply {
     let (options, payload, mut reply) = (&hook.options, hook.payload, Reply::default());
-    let speaks = options.awareness || options.warnings || options.nudge;
-    if !speaks || payload.is_notification() || payload.agent_id.is_some() {
+    let speaks = (options.awareness || options.warnings) && !hook.mod_speaks();
+    if !(speaks || options.nudge) || payload.is_notification() || payload.agent_id.is_some() {
         return reply;
     }
     let mut gauge = Gauge::open(hook.env, hook.settings(), hook.main_thread());
@@ -29,14 +31,16 @@ pub fn answer(hook: &Hook) -> Reply {
     if let Some(counted) = snapshot.reading.fill().filter(|_| starts_a_turn) {
         let adds = results::prompt_adds(payload, models::tokenizer(&snapshot.model));
         let fill = counted.with_pending(adds);
-        reply.context.extend(prompt::line(&counted, &fill, options, &mut gauge.memory));
+        let line = speaks.then(|| prompt::line(&counted, &fill, options, &mut gauge.memory));
+        reply.context.extend(line.flatten());
         // With nowhere to note that a rung is spent, it would fire at every prompt.
         if options.nudge && !fill.compacts_next() && gauge.remembers() {
             gauge.learn_size(options.nudge_on);
             let price = settings::price_of(&snapshot.model, hook.env);
-            if let Some(nudge) = prompt::nudge(&counted, price, options, &mut gauge.memory) {
+            if let Some(nudge) = Nudge::at_prompt(&snapshot, price, options, &mut gauge.memory) {
                 reply.context.push(nudge.for_claude(&handoff::steps(hook.env)));
-                reply.notice = Some(nudge.for_user());
+                reply.notice =
+                    nudge.is_news.then(|| nudge.for_user("Claude will offer a handoff."));
             }
         }
     }

@@ -7,6 +7,7 @@ pub enum Kind {
     SessionStart,
     PreToolUse,
     Shorten,
+    Stop,
 }
 
 #[derive(Debug)]
@@ -18,7 +19,7 @@ pub struct Event {
     pub answers: &'static [&'static str],
 }
 
-pub static EVENTS: [Event; 5] = [
+pub static EVENTS: [Event; 6] = [
     Event {
         kind: Kind::PostToolUse,
         name: "post-tool-use",
@@ -48,6 +49,12 @@ pub static EVENTS: [Event; 5] = [
         name: "shorten",
         help: "For PostToolUse of Bash, beside post-tool-use on PostToolBatch: shortened output alone",
         answers: &["PostToolUse"],
+    },
+    Event {
+        kind: Kind::Stop,
+        name: "stop",
+        help: "For Stop: tells you of a rung of the nudge that the turn has passed",
+        answers: &["Stop"],
     },
 ];
 

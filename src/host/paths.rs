@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, bail};
+use ctxview_meter::client::payload::{HookPayload, StatusPayload};
 
 use crate::platform::{Env, files};
 
@@ -29,6 +30,18 @@ pub fn global_config(env: &Env) -> PathBuf {
 /// The folder that the session around this process was started in, or else the current one.
 pub fn project(env: &Env) -> PathBuf {
     env.path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| env.cwd.clone())
+}
+
+pub fn project_of_status_line(payload: &StatusPayload, env: &Env) -> PathBuf {
+    let stated = payload.workspace.project_dir.clone().or_else(|| env.path("CLAUDE_PROJECT_DIR"));
+    stated.or_else(|| payload.cwd.clone()).unwrap_or_else(|| env.cwd.clone())
+}
+
+/// `cwd` follows a `cd` in the Bash tool, so it is only the second choice.
+pub fn project_of_hook(payload: &HookPayload, env: &Env) -> PathBuf {
+    env.path("CLAUDE_PROJECT_DIR")
+        .or_else(|| payload.cwd.clone())
+        .unwrap_or_else(|| env.cwd.clone())
 }
 
 /// The folder that holds a folder of transcripts for each project.

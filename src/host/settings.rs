@@ -22,7 +22,7 @@ pub fn load(env: &Env, project: &Path) -> Settings {
 
 /// The user's file alone, which is all that the options need.
 pub fn of_user(env: &Env) -> Settings {
-    Settings { files: [Layer::default(), Layer::default(), layer(&paths::user_settings(env))] }
+    Settings::of_user(layer(&paths::user_settings(env)))
 }
 
 pub fn with_project(Settings { files: [.., user] }: Settings, project: &Path) -> Settings {

@@ -9,15 +9,11 @@ use walkdir::{DirEntry, WalkDir};
 use crate::host::settings_edit;
 use crate::platform::{files, shell};
 
-/// Each file's path within the plugin, and its text.
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/plugin_files.rs"));
+/// Each file's path within the plugin, and its content.
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/plugin_files.rs"));
 
 /// Tells the launcher which binary ran setup.
 const BINARY_PATH: &str = "binary-path";
-
-pub fn text_of(name: &str) -> Option<&'static str> {
-    FILES.iter().find(|(path, _)| *path == name).map(|(_, text)| *text)
-}
 
 /// The binary that the copy in `folder` runs.
 pub fn binary_of(folder: &Path) -> Option<PathBuf> {
@@ -27,7 +23,7 @@ pub fn binary_of(folder: &Path) -> Option<PathBuf> {
 /// What it takes to bring a folder in line with this binary.
 #[derive(Debug)]
 pub struct Update {
-    to_write: Vec<(PathBuf, String)>,
+    to_write: Vec<(PathBuf, Vec<u8>)>,
     /// Left by another version. Claude Code would go on offering an old skill.
     to_remove: Vec<PathBuf>,
 }
@@ -35,16 +31,19 @@ pub struct Update {
 impl Update {
     pub fn of(folder: &Path, binary: &Path) -> Self {
         // A checkout on Windows may have CRLF line ends, which the shell would take for text.
-        let files = FILES.iter().map(|(name, text)| (*name, text.replace("\r\n", "\n")));
-        let wanted: Vec<(PathBuf, String)> = files
-            .chain([(BINARY_PATH, shell::spell(binary) + "\n")])
+        let content = |bytes: &[u8]| match str::from_utf8(bytes) {
+            Ok(text) => text.replace("\r\n", "\n").into_bytes(),
+            Err(_) => bytes.to_vec(),
+        };
+        let wanted: Vec<(PathBuf, Vec<u8>)> = (FILES.iter().map(|(name, it)| (*name, content(it))))
+            .chain([(BINARY_PATH, (shell::spell(binary) + "\n").into_bytes())])
             .map(|(name, text)| (folder.join(name), text))
             .collect();
         let to_remove = files_in(&folder.join("skills"))
             .filter(|file| wanted.iter().all(|(path, _)| path != file))
             .collect();
-        let differs = |(path, text): &(PathBuf, String)| {
-            files::read(path).ok().is_none_or(|present| present != text.as_bytes())
+        let differs = |(path, text): &(PathBuf, Vec<u8>)| {
+            files::read(path).ok().is_none_or(|present| present != *text)
         };
         Self { to_write: wanted.into_iter().filter(differs).collect(), to_remove }
     }
@@ -55,7 +54,7 @@ impl Update {
 
     pub fn apply(&self) -> anyhow::Result<()> {
         for (path, text) in &self.to_write {
-            settings_edit::write(path, text.as_bytes())?;
+            settings_edit::write(path, text)?;
         }
         for path in &self.to_remove {
             fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
@@ -79,6 +78,10 @@ mod tests {
 
     const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
+    fn content_of(name: &str) -> Option<&'static [u8]> {
+        FILES.iter().find(|(path, _)| *path == name).map(|(_, content)| *content)
+    }
+
     #[test]
     fn every_file_that_claude_code_would_load_from_the_repository_is_carried() {
         let checkout = Path::new(CHECKOUT);
@@ -87,7 +90,7 @@ mod tests {
         for file in files.chain([checkout.join("hooks.json")]) {
             let name = shell::spell(file.strip_prefix(checkout).unwrap());
             if !name.starts_with("mod/tests/") && !name.starts_with(".claude-plugin/types/") {
-                assert_eq!(text_of(&name), Some(&*fs::read_to_string(&file).unwrap()), "{name}");
+                assert_eq!(content_of(&name), Some(&*fs::read(&file).unwrap()), "{name}");
             }
         }
     }
@@ -96,8 +99,9 @@ mod tests {
     fn every_script_that_the_plugin_runs_is_carried() {
         for script in files_in(&Path::new(CHECKOUT).join("scripts")) {
             let name = shell::spell(script.strip_prefix(CHECKOUT).unwrap());
-            let is_run = FILES.iter().any(|(_, text)| text.contains(&format!("/{name}")));
-            assert_eq!(text_of(&name).is_some(), is_run, "{name}");
+            let is_run =
+                FILES.iter().any(|(_, text)| files::decode(text).contains(&format!("/{name}")));
+            assert_eq!(content_of(&name).is_some(), is_run, "{name}");
         }
     }
 
@@ -113,7 +117,7 @@ mod tests {
         settings_edit::write(&hooks, b"{}").unwrap();
         settings_edit::write(&old, b"old").unwrap();
         update().apply().unwrap();
-        assert_eq!(fs::read_to_string(hooks).ok().as_deref(), text_of("hooks.json"));
+        assert_eq!(fs::read(hooks).ok().as_deref(), content_of("hooks.json"));
         assert!(!old.exists());
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Call<'a> {
 
     /// The same line, calling another binary.
     pub fn through(&self, binary: &Path) -> String {
-        format!("{}{}{}", self.before, shell::quote_path(binary), self.after)
+        format!("{}{}{}", self.before, shell::quote_program(binary), self.after)
     }
 
     /// The file that the line runs, if there is one.
@@ -64,8 +64,9 @@ fn is_assignment(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use ctxview_meter::client::commands::mention;
+
     use super::*;
-    use crate::platform::words::mention;
 
     #[test]
     fn the_wrapped_command_is_found_in_either_spelling() {

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use ctxview_meter::client::{PLUGIN_KEYS, as_typed};
+use ctxview_meter::client::{PLUGIN_KEYS, Settings, Variables, as_typed};
 use ctxview_meter::options::{self, Given, Kind, Options, Origin, Spec, TABLE};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::receipt::Receipt;
 use super::{Places, hooks, plugin};
 use crate::host::settings_edit::{self, Document, Edited};
 use crate::host::{paths, settings};
@@ -76,7 +77,7 @@ pub fn takes(spec: &Spec) -> String {
 pub fn store_options(typed: &[(&str, &str)], env: &Env) -> anyhow::Result<Edited<()>> {
     let values: anyhow::Result<Vec<_>> = typed.iter().map(|(key, it)| check(key, it)).collect();
     let values = values?;
-    settings_edit::edit(&Places::of(env)?.settings(), |settings| {
+    edit(env, |settings| {
         for (spec, value) in &values {
             for path in PLUGIN_KEYS.map(block) {
                 // A copy that is loaded with --plugin-dir would otherwise keep its old value.
@@ -94,13 +95,26 @@ pub fn store_options(typed: &[(&str, &str)], env: &Env) -> anyhow::Result<Edited
 pub fn unset(name: &str, env: &Env) -> anyhow::Result<Option<&'static Spec>> {
     let spec = Spec::find(name);
     let is_meant = |key: &str| spec.map_or(key == name, |spec| is_spelling(key, spec));
-    let edited = settings_edit::edit(&Places::of(env)?.settings(), |settings| {
+    let edited = edit(env, |settings| {
         for path in PLUGIN_KEYS.map(block) {
             drop_keys(settings, &path, is_meant);
         }
         Ok(())
     })?;
     if edited.changed { Ok(spec) } else { find(name).map(Some) }
+}
+
+fn edit(
+    env: &Env,
+    change: impl Fn(&mut Document) -> anyhow::Result<()>,
+) -> anyhow::Result<Edited<()>> {
+    let places = Places::of(env)?;
+    settings_edit::edit(&places.settings(), |settings| {
+        change(settings)?;
+        let mut receipt = Receipt::load(&places.receipt());
+        hooks::follow_options(settings, &mut receipt)?;
+        receipt.save(&places.receipt())
+    })
 }
 
 fn is_spelling(key: &str, spec: &Spec) -> bool {
@@ -111,6 +125,12 @@ fn drop_keys(settings: &mut Document, path: &[&str], is_meant: impl Fn(&str) -> 
     for key in stored_keys(settings, path).iter().filter(|key| is_meant(key)) {
         settings.remove(&[path, &[key]].concat(), 0);
     }
+}
+
+/// The options by these settings alone.
+pub fn stored(settings: &Document) -> Options {
+    let user = settings.get(&[]).and_then(|all| serde_json::from_value(all).ok());
+    Options::load(&Variables::default(), &Settings::of_user(user.unwrap_or_default()))
 }
 
 pub fn stored_keys(settings: &Document, path: &[&str]) -> Vec<String> {

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::Context;
+use ctxview_meter::client::commands::mention;
+use ctxview_meter::options::{Options, Savers};
 use serde_json::{Value, json};
 
-use super::bundle;
+use super::call::Call;
+use super::config;
 use super::receipt::Receipt;
 use super::report::Finding;
 use crate::host::settings_edit::Document;
 use crate::platform::shell;
-use crate::platform::words::mention;
 
 pub const TOPIC: &str = "Hooks";
 pub const SUBCOMMAND: &str = "hook";
@@ -76,7 +77,7 @@ fn entries(settings: &Document) -> Vec<Entry> {
     entries
 }
 
-/// Registers the plugin's hooks, calling `binary` directly, unless the user has their own of a name.
+/// Registers the hooks that the stored options need, calling `binary` directly, unless the user has their own of a name.
 pub fn install(
     settings: &mut Document,
     receipt: &mut Receipt,
@@ -85,7 +86,7 @@ pub fn install(
     let present = registered(settings);
     let (ours, theirs): (Vec<_>, Vec<_>) =
         present.iter().partition(|entry| receipt.hooks.contains(&entry.command));
-    let mut wanted = of_plugin(binary)?;
+    let mut wanted = wanted(binary, &config::stored(settings));
     wanted.retain(|hook| theirs.iter().all(|entry| entry.name() != Some(&hook.name)));
 
     let is_there = |hook: &Wanted| {
@@ -111,20 +112,36 @@ struct Wanted {
     group: Value,
 }
 
-fn of_plugin(binary: &Path) -> anyhow::Result<Vec<Wanted>> {
-    let text = bundle::text_of("hooks.json").unwrap_or_default();
-    let manifest = Document::parse(text.as_bytes()).ok().context("hooks.json does not parse")?;
-    let direct = |entry: Entry| {
-        let (_, name) = entry.command.rsplit_once(&format!(" {SUBCOMMAND} "))?;
-        let command = format!("{} {SUBCOMMAND} {name}", shell::quote_path(binary));
-        let mut group = manifest.get(&["hooks", &entry.event, &entry.place[0]])?;
-        let mut hook = group["hooks"].get(entry.place[1].parse::<usize>().ok()?)?.clone();
-        hook["command"] = json!(command);
-        group["hooks"] = json!([hook]);
-        Some(Wanted { name: name.to_owned(), event: entry.event, command, group })
+/// Each hook, its event, the tools that it is for, and whether these options have a use for it.
+/// The first three serve options that may be turned on in mid-session.
+fn wanted(binary: &Path, options: &Options) -> Vec<Wanted> {
+    let all = [
+        ("session-start", "SessionStart", "", true),
+        ("prompt-submit", "UserPromptSubmit", "", true),
+        ("post-tool-use", "PostToolBatch", "", true),
+        ("pre-tool-use", "PreToolUse", "Bash|PowerShell|Read|Grep", options.savers != Savers::Off),
+        ("shorten", "PostToolUse", "Bash|PowerShell", options.savers == Savers::Shorten),
+        ("stop", "Stop", "", options.nudge),
+    ];
+    let hook = |(name, event, tools, is_wanted): (&str, &str, &str, bool)| {
+        let command = format!("{} {SUBCOMMAND} {name}", shell::quote_program(binary));
+        let hooks = json!([{"type": "command", "command": command, "timeout": 10}]);
+        let group = match tools {
+            "" => json!({"hooks": hooks}),
+            _ => json!({"matcher": tools, "hooks": hooks}),
+        };
+        is_wanted.then(|| Wanted { event: event.to_owned(), name: name.to_owned(), command, group })
     };
-    let wanted: Option<_> = entries(&manifest).into_iter().map(direct).collect();
-    wanted.context("a command in hooks.json does not end in a hook's name")
+    all.into_iter().filter_map(hook).collect()
+}
+
+/// After a change of the options: brings the hooks that setup registered in line with them.
+pub fn follow_options(settings: &mut Document, receipt: &mut Receipt) -> anyhow::Result<()> {
+    let binary = receipt.hooks.iter().find_map(|line| Some(Call::of(line, SUBCOMMAND)?.program));
+    let is_in_use = registered(settings).iter().any(|it| receipt.hooks.contains(&it.command));
+    binary
+        .filter(|_| is_in_use)
+        .map_or(Ok(()), |it| install(settings, receipt, Path::new(&it)).map(drop))
 }
 
 /// Takes out the hooks that setup registered.

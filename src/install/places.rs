@@ -4,12 +4,14 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::ensure;
 
-use crate::host::paths;
+use crate::host::{paths, settings};
 use crate::platform::Env;
 
 #[derive(Debug)]
 pub struct Places {
     config: PathBuf,
+    /// Where Claude Code keeps its records of plugins.
+    plugins: PathBuf,
     home: Option<PathBuf>,
 }
 
@@ -21,7 +23,13 @@ impl Places {
         );
         // The plugin's path goes into the settings, and must hold in every folder.
         let config = path::absolute(env.cwd.join(paths::config_dir(env)))?;
-        Ok(Self { config, home: env.home.clone() })
+        let with_settings = env.overlaid(settings::of_user(env).variables());
+        let plugins = with_settings.path("CLAUDE_CODE_PLUGIN_CACHE_DIR").map(|named| {
+            let in_home = named.strip_prefix("~").ok().zip(env.home.as_ref());
+            in_home.map_or_else(|| env.cwd.join(&named), |(rest, home)| home.join(rest))
+        });
+        let plugins = plugins.unwrap_or_else(|| config.join("plugins"));
+        Ok(Self { config, plugins, home: env.home.clone() })
     }
 
     pub fn settings(&self) -> PathBuf {
@@ -37,21 +45,26 @@ impl Places {
         self.folder().join("plugin")
     }
 
+    /// Setup's copy of a binary that would not last where it is.
+    pub fn binary(&self) -> PathBuf {
+        self.folder().join("bin").join(format!("ctxview{}", std::env::consts::EXE_SUFFIX))
+    }
+
     pub fn receipt(&self) -> PathBuf {
         self.folder().join("setup.json")
     }
 
     pub fn known_marketplaces(&self) -> PathBuf {
-        self.config.join("plugins").join("known_marketplaces.json")
+        self.plugins.join("known_marketplaces.json")
     }
 
     pub fn installed_plugins(&self) -> PathBuf {
-        self.config.join("plugins").join("installed_plugins.json")
+        self.plugins.join("installed_plugins.json")
     }
 
     /// The folder that Claude Code gives the plugin, where the launcher builds.
     pub fn plugin_data(&self) -> PathBuf {
-        self.config.join("plugins").join("data").join("ctxview-ctxview")
+        self.plugins.join("data").join("ctxview-ctxview")
     }
 
     /// A path for people to read.

@@ -102,7 +102,7 @@ pub fn delete(places: &Places) -> anyhow::Result<()> {
     }
     let folder = places.plugin();
     if folder.exists() {
-        // The launcher's note of the binary. Anything else there is from another copy of the plugin.
+        // An earlier launcher's note of the binary. Anything else there is from another copy of the plugin.
         let _ = fs::remove_file(places.plugin_data().join("checked"));
         let _ = fs::remove_dir(places.plugin_data());
         fs::remove_dir_all(&folder)

@@ -7,7 +7,8 @@ use ctxview_meter::client::switch;
 use ctxview_meter::options::Spec;
 use serde_json::Value;
 
-use super::config::Listing;
+use super::config::{self, Listing};
+use super::preview::Preview;
 use crate::platform::files::decode;
 
 const INTRODUCTION: &str = "\
@@ -25,48 +26,54 @@ const FEATURES: [(&str, &str, &str); 6] = [
 ];
 
 /// The options whose answer differs from how they stand.
-pub fn ask(
-    present: &Listing,
-    input: &mut impl BufRead,
-    out: &mut impl Write,
-) -> anyhow::Result<Vec<(&'static Spec, Value)>> {
-    writeln!(out, "{INTRODUCTION}\n")?;
-    let mut changes = Vec::new();
+pub fn ask(present: &Listing, preview: &Preview, talk: &mut Talk) -> anyhow::Result<Vec<Change>> {
+    let mut changes = preview.ask(present, talk)?;
+    writeln!(talk.out, "{INTRODUCTION}\n")?;
     for (key, question, on) in FEATURES {
-        let spec = super::config::find(key)?;
+        let spec = config::find(key)?;
         let was_on = present.standing(spec).value != spec.default_value();
-        let is_on = yes_or_no(question, was_on, input, out)?;
-        if is_on != was_on {
-            changes.push(super::config::check(key, if is_on { on } else { spec.default })?);
-        }
-    }
-    writeln!(out)?;
-    Ok(changes)
-}
-
-fn yes_or_no(
-    question: &str,
-    default: bool,
-    input: &mut impl BufRead,
-    out: &mut impl Write,
-) -> anyhow::Result<bool> {
-    loop {
-        write!(out, "  {question} {} ", if default { "[Y/n]" } else { "[y/N]" })?;
-        out.flush()?;
-        let mut line = Vec::new();
-        ensure!(
-            input.read_until(b'\n', &mut line)? > 0,
-            "the input ended, so nothing was changed. `--yes` takes the defaults"
-        );
-        let answer = match decode(&line).trim() {
-            "" => Some(default),
+        let question = format!("{question} {}", if was_on { "[Y/n]" } else { "[y/N]" });
+        let is_on = talk.ask(&question, "Answer y or n.", |answer| match answer {
+            "" => Some(was_on),
             "y" | "Y" => Some(true),
             "n" | "N" => Some(false),
             word => switch(word),
-        };
-        match answer {
-            Some(answer) => return Ok(answer),
-            None => writeln!(out, "  Answer y or n.")?,
+        })?;
+        if is_on != was_on {
+            changes.push(config::check(key, if is_on { on } else { spec.default })?);
+        }
+    }
+    writeln!(talk.out)?;
+    Ok(changes)
+}
+
+pub type Change = (&'static Spec, Value);
+
+pub struct Talk<'a> {
+    pub input: &'a mut dyn BufRead,
+    pub out: &'a mut dyn Write,
+}
+
+impl Talk<'_> {
+    /// Puts a question until `read` takes the answer.
+    pub fn ask<T>(
+        &mut self,
+        question: &str,
+        help: &str,
+        read: impl Fn(&str) -> Option<T>,
+    ) -> anyhow::Result<T> {
+        loop {
+            write!(self.out, "  {question} ")?;
+            self.out.flush()?;
+            let mut line = Vec::new();
+            ensure!(
+                self.input.read_until(b'\n', &mut line)? > 0,
+                "the input ended, so nothing was changed. `--yes` takes the defaults"
+            );
+            match read(decode(&line).trim()) {
+                Some(answer) => return Ok(answer),
+                None => writeln!(self.out, "  {help}")?,
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use super::client::{self, OLDEST_FOR_PLUGIN};
 use super::plugin::Origin;
 use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
-use super::{Places, config, hooks, plugin, status_line, uninstall};
+use super::{Places, config, hooks, lasting, plugin, status_line, uninstall};
 use crate::host::settings_edit::{self, Document};
 use crate::platform::{Env, shell, words};
 
@@ -27,6 +27,8 @@ pub enum Route {
 pub struct Plan<'a> {
     env: &'a Env,
     places: Places,
+    own: PathBuf,
+    /// What the settings are to run: this binary, or a copy of it that lasts.
     binary: PathBuf,
     route: Route,
     /// Why the route is not the usual one.
@@ -37,7 +39,8 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// With no `route`, the client's version decides.
     pub fn new(route: Option<Route>, env: &'a Env) -> anyhow::Result<Self> {
-        let binary = shell::own_path(env);
+        let (places, own) = (Places::of(env)?, shell::own_path(env));
+        let binary = if lasting::is_passing(&own) { places.binary() } else { own.clone() };
         ensure!(
             binary.to_str().is_some_and(words::is_ctxview),
             "{} would not be recognised in the settings later. Name it ctxview, in a folder whose \
@@ -53,7 +56,7 @@ impl<'a> Plan<'a> {
             Finding::note(plugin::TOPIC, text, "Run `claude update`, then `ctxview setup`.")
         });
         let route = route.unwrap_or(if reason.is_some() { Route::Hooks } else { Route::Plugin });
-        Ok(Self { env, places: Places::of(env)?, binary, route, reason, options: Vec::new() })
+        Ok(Self { env, places, own, binary, route, reason, options: Vec::new() })
     }
 
     /// What [`Plan::carry_out`] would do.
@@ -61,7 +64,9 @@ impl<'a> Plan<'a> {
         let mut settings = settings_edit::read(&self.places.settings())?;
         let before = settings.to_bytes();
         let findings = self.change(&mut settings, &mut Receipt::load(&self.places.receipt()))?;
-        let changed = settings.to_bytes() != before || self.update(&settings).is_some();
+        let changed = settings.to_bytes() != before
+            || self.update(&settings).is_some()
+            || lasting::is_outdated(&self.own, &self.binary);
         Ok(Outcome { changed, findings })
     }
 
@@ -71,10 +76,14 @@ impl<'a> Plan<'a> {
         let edited = settings_edit::edit(&self.places.settings(), |settings| {
             let mut receipt = Receipt::load(&self.places.receipt());
             let findings = self.change(settings, &mut receipt)?;
-            let update = self.update(settings);
+            let (update, is_outdated) =
+                (self.update(settings), lasting::is_outdated(&self.own, &self.binary));
+            if is_outdated {
+                lasting::copy(&self.own, &self.binary)?;
+            }
             update.as_ref().map(Update::apply).transpose()?;
             receipt.save(&self.places.receipt())?;
-            Ok(Outcome { changed: update.is_some(), findings })
+            Ok(Outcome { changed: update.is_some() || is_outdated, findings })
         });
         if edited.is_err() && is_first {
             let _ = uninstall::delete_files(&self.places);
@@ -92,6 +101,19 @@ impl<'a> Plan<'a> {
         receipt: &mut Receipt,
     ) -> anyhow::Result<Vec<Finding>> {
         let mut findings = vec![status_line::install(settings, receipt, &self.binary, self.env)?];
+        if self.own != self.binary {
+            let text = format!(
+                "copied to {}, to outlast the package's folder",
+                self.places.show(&self.binary)
+            );
+            findings.insert(0, Finding::fine("Binary", text));
+        }
+        let mut chosen = Vec::new();
+        for (spec, value) in &self.options {
+            receipt.set(settings, &config::path_of(spec.key), value.clone())?;
+            let text = format!("{} is {}", spec.key, config::spelled(value));
+            chosen.push(Finding::fine(config::TOPIC, text));
+        }
         match self.route {
             Route::Plugin => {
                 findings.push(plugin::install(settings, receipt, &self.places)?);
@@ -110,11 +132,7 @@ impl<'a> Plan<'a> {
             }
             Route::Nothing => {}
         }
-        for (spec, value) in &self.options {
-            receipt.set(settings, &config::path_of(spec.key), value.clone())?;
-            let text = format!("{} is {}", spec.key, config::spelled(value));
-            findings.push(Finding::fine(config::TOPIC, text));
-        }
+        findings.extend(chosen);
         Ok(findings)
     }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::bail;
+use ctxview_meter::client::commands::is_our_status_line;
 use serde_json::json;
 
 use super::call::Call;
@@ -10,7 +11,6 @@ use super::receipt::Receipt;
 use super::report::Finding;
 use crate::host::settings_edit::Document;
 use crate::platform::{Env, files, shell};
-use crate::row::is_our_status_line;
 
 pub const TOPIC: &str = "Status line";
 const SUBCOMMAND: &str = "statusline";
@@ -60,7 +60,7 @@ pub fn install(
     if is_other_kind || settings.get(&COMMAND).is_some_and(|command| !command.is_string()) {
         bail!("{MALFORMED}. Correct it in the settings, then try again");
     }
-    let row = format!("{} {SUBCOMMAND}", shell::quote_path(binary));
+    let row = format!("{} {SUBCOMMAND}", shell::quote_program(binary));
     let present = command(settings);
     let line = match present.as_deref().map(|line| (line, owner(line))) {
         Some((_, Owner::Shared)) => {
@@ -72,7 +72,9 @@ pub fn install(
         }
         own => {
             receipt.forget(&SETTING);
-            own.map_or(row.clone(), |(own, _)| format!("{row} --wrap {}", shell::quote(own)))
+            own.map_or(row.clone(), |(own, _)| {
+                format!("{row} {}", shell::quote_flag("--wrap", own))
+            })
         }
     };
     settings.set(&KIND, json!("command"))?;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
-use super::{Places, config, hooks, plugin, status_line};
+use super::{Places, config, hooks, lasting, plugin, status_line};
 use crate::host::settings_edit::{self, Document};
 use crate::platform::{Env, files};
 use crate::state::StateDir;
@@ -61,6 +61,7 @@ fn change(settings: &mut Document, places: &Places, env: &Env) -> anyhow::Result
 
 pub(super) fn delete_files(places: &Places) -> anyhow::Result<()> {
     plugin::delete(places)?;
+    lasting::delete(&places.binary());
     // A setup that was killed may have left the draft of its receipt.
     let is_draft = |path: &PathBuf| {
         path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".ctxview-"))

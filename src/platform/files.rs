@@ -60,11 +60,7 @@ pub fn same_file(one: &Path, other: &Path) -> bool {
 
 /// The folder in which programs keep this user's state.
 pub fn state_home(env: &Env) -> PathBuf {
-    let (variable, in_home) = match std::env::consts::OS {
-        "windows" => ("LOCALAPPDATA", "AppData/Local"),
-        "macos" => ("XDG_STATE_HOME", "Library/Application Support"),
-        _ => ("XDG_STATE_HOME", ".local/state"),
-    };
+    let (variable, in_home) = ctxview_meter::places::state_home(std::env::consts::OS);
     let chosen = env.path(variable).filter(|path| path.is_absolute());
     chosen.unwrap_or_else(|| home(env).join(in_home))
 }

@@ -1,4 +1,4 @@
-//! Commands as Claude Code's shell takes them: `sh`, or Git Bash on Windows.
+//! Commands as Claude Code's shell takes them: `sh`, or on Windows Git Bash or else PowerShell.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,28 @@ pub fn quote_path(path: &Path) -> String {
     quote(&spell(path)).into_owned()
 }
 
+/// An absolute path as the first word of a command, in `sh` and in PowerShell alike. To the second,
+/// a word that starts with a quote is a text and not a program.
+pub fn quote_program(path: &Path) -> String {
+    let path = spell(path);
+    let is_plain = !path.contains([',', '@']) && quote(&path) == path;
+    let (root, rest) = path.split_at(path.find('/').map_or(0, |at| at + 1));
+    if is_plain { path.clone() } else { format!("{root}{}", quote_for_both(rest)) }
+}
+
+/// The value of a flag, with the flag.
+pub fn quote_flag(flag: &str, value: &str) -> String {
+    // Only within a word that starts bare does PowerShell join quoted pieces.
+    match value.contains('\'') && cfg!(windows) {
+        true => format!("{flag}={}", quote_for_both(value)),
+        false => format!("{flag} {}", quote(value)),
+    }
+}
+
+fn quote_for_both(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r#"'"'"'"#))
+}
+
 /// A path as the shell spells it, not yet quoted.
 pub fn spell(path: &Path) -> String {
     let text = path.to_string_lossy();
@@ -41,19 +63,26 @@ fn for_git_bash(path: &str) -> String {
 
 /// A process that runs `line` as Claude Code runs a status line or a hook.
 pub fn command(line: &str, env: &Env) -> Command {
-    let mut command = Command::new(if cfg!(windows) { git_bash(env) } else { "/bin/sh".into() });
-    command.arg("-c").arg(line);
+    let (shell, flags) = match if cfg!(windows) { git_bash(env) } else { Some("/bin/sh".into()) } {
+        Some(sh) => (sh, "-c"),
+        None => (
+            find_program("pwsh", env).unwrap_or("powershell".into()),
+            "-NoProfile -NonInteractive -ExecutionPolicy Bypass -Command",
+        ),
+    };
+    let mut command = Command::new(shell);
+    command.args(flags.split(' ')).arg(line);
     command
 }
 
-/// Looks where Claude Code does. A `bash` on PATH comes last, since it may be WSL's.
-fn git_bash(env: &Env) -> PathBuf {
+/// Looks where Claude Code does. A `bash` on PATH may be WSL's.
+fn git_bash(env: &Env) -> Option<PathBuf> {
     let installed = ["ProgramFiles", "ProgramFiles(x86)"]
         .map(|variable| Some(env.path(variable)?.join("Git/bin/bash.exe")));
     let beside_git =
         find_program("git", env).and_then(|git| Some(git.parent()?.parent()?.join("bin/bash.exe")));
     let places = [env.path("CLAUDE_CODE_GIT_BASH_PATH")].into_iter().chain(installed);
-    places.chain([beside_git]).flatten().find(|bash| bash.is_file()).unwrap_or("bash".into())
+    places.chain([beside_git]).flatten().find(|bash| bash.is_file())
 }
 
 /// The file that the shell would run for `name`, which may be a path.
@@ -97,7 +126,8 @@ fn this_binary() -> PathBuf {
 }
 
 fn command_for(binary: &Path, env: &Env) -> String {
-    on_path(binary, env).map_or_else(|| quote_path(binary), |_| PROGRAM.to_owned())
+    let in_full = if cfg!(windows) { quote_program } else { quote_path };
+    on_path(binary, env).map_or_else(|| in_full(binary), |_| PROGRAM.to_owned())
 }
 
 fn on_path(binary: &Path, env: &Env) -> Option<PathBuf> {
@@ -143,8 +173,8 @@ mod tests {
         let chosen = program(&root.path().join("other/bash.exe"), 0o755);
         let path = ("PATH", git.parent().unwrap().to_str().unwrap());
         let choice = ("CLAUDE_CODE_GIT_BASH_PATH", chosen.to_str().unwrap());
-        assert_eq!(git_bash(&Env::of(&[path])), beside);
-        assert_eq!(git_bash(&Env::of(&[path, choice])), chosen);
+        assert_eq!(git_bash(&Env::of(&[path])), Some(beside));
+        assert_eq!(git_bash(&Env::of(&[path, choice])), Some(chosen));
     }
 
     #[cfg(unix)]

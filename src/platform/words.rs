@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+pub use ctxview_meter::client::commands::is_ctxview;
+
 /// Words that only introduce the program.
 const LEAD_INS: &[&str] = &[
     "time", "sudo", "env", "command", "exec", "nice", "timeout", "npx", "bunx", "if", "then",
@@ -108,28 +110,6 @@ fn name_of(program: &str) -> &str {
     program.rsplit(['/', '\\']).next().unwrap_or(program)
 }
 
-/// A download may keep a longer name, such as `ctxview-x86_64.exe`.
-pub fn is_ctxview(program: &str) -> bool {
-    name_of(program).to_lowercase().starts_with("ctxview")
-}
-
-/// The word after `ctxview <subcommand>` anywhere in `line`, which is empty at the line's end.
-/// This also finds a call that the user has built into a longer command, or into a quoted one.
-pub fn mention(line: &str, subcommand: &str) -> Option<String> {
-    let words = at_any_depth(line);
-    let at = words.windows(2).position(|pair| is_ctxview(&pair[0]) && pair[1] == subcommand)?;
-    Some(words.get(at + 2).cloned().unwrap_or_default())
-}
-
-/// Every word, with a quoted one taken for a line of its own. A backslash stays, for Windows paths.
-fn at_any_depth(line: &str) -> Vec<String> {
-    let opened = |Word { text, at, .. }: Word| match &line[at] {
-        written if !written.contains(['\'', '"']) || written == text => vec![written.trim().into()],
-        _ => Some(at_any_depth(&text)).filter(|inner| !inner.is_empty()).unwrap_or(vec![text]),
-    };
-    scan(line).into_iter().flat_map(|words| words.all).flat_map(opened).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,18 +138,5 @@ mod tests {
         );
         assert_eq!(read("echo 'open"), [""; 0]);
         assert_eq!(read("grep '>' a#b # it's; here\nls"), ["grep[>,a#b]", "ls[]"]);
-    }
-
-    #[test]
-    fn ctxview_is_found_inside_quotes_and_behind_a_windows_path() {
-        for line in [
-            r#"sh -c "echo $(ctxview hook stop)""#,
-            r"C:\bin\ctxview.exe hook stop",
-            "$(which ctxview) hook stop\r\n",
-            r#""$(command -v ctxview)" hook stop"#,
-            r#""/it's/ctxview" hook stop"#,
-        ] {
-            assert_eq!(mention(line, "hook").as_deref(), Some("stop"), "{line}");
-        }
     }
 }

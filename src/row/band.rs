@@ -9,7 +9,7 @@ use ctxview_meter::row::Glyphs;
 use ctxview_meter::text::Line;
 use serde::Serialize;
 
-use super::{is_our_status_line, visibility};
+use super::visibility;
 use crate::gauge::{Gauge, Session, categories};
 use crate::host::{paths, settings};
 use crate::platform::Env;
@@ -33,10 +33,9 @@ pub fn main_thread(figures: &Figures, env: &Env) -> Answer {
     // Seen or not, the figures are kept for the status line, the hooks and the reports.
     let mut gauge = Gauge::open(env, &settings, whose(session, &transcript, None));
     let (snapshot, _) = gauge.take(Word::Sighting(&sighting));
-    let is_ours = |line| is_our_status_line(line) || gauge.memory.has_drawn_under(line);
     let around = Surroundings {
         is_hidden: visibility::is_hidden(env),
-        status_line_is_ours: settings.status_line().map(is_ours),
+        status_line_is_ours: band::status_line_is_ours(&settings, gauge.memory.status_line),
         session_started: figures.started_ms(),
         glyphs: Glyphs::of(options.glyphs, env),
     };
@@ -45,7 +44,8 @@ pub fn main_thread(figures: &Figures, env: &Env) -> Answer {
     {
         log::record(env, format!("cannot save the engine's categories: {error}"));
     }
-    let (facts, folder) = (figures.facts(env.now_ms()), session.cwd.as_deref());
+    let to_ms = |time: &str| time.parse::<jiff::Timestamp>().ok()?.as_millisecond().try_into().ok();
+    let (facts, folder) = (figures.facts(env.now_ms(), to_ms), session.cwd.as_deref());
     let facts = super::completed(facts, &snapshot.model, folder, &options, env);
     let band = Band::of(&snapshot, &facts, &options, around);
 

@@ -12,13 +12,8 @@ use ctxview_meter::options::{Options, Segment};
 use ctxview_meter::row::Facts;
 
 use crate::host::settings;
+use crate::platform::Env;
 use crate::platform::git::Worktree;
-use crate::platform::{Env, words};
-
-/// Whether a status line's command draws the row.
-pub fn is_our_status_line(command: &str) -> bool {
-    words::mention(command, "statusline").is_some()
-}
 
 /// The client's facts, with those from files that a chosen segment needs.
 fn completed(
@@ -29,15 +24,15 @@ fn completed(
     env: &Env,
 ) -> Facts {
     let shows = |segment| options.segments.contains(&segment);
-    let name = |folder: &Path| match Some(folder) == env.home.as_deref() {
-        true => "~".to_owned(),
-        false => folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned(),
-    };
     let worktree = folder.filter(|_| shows(Segment::Branch)).and_then(Worktree::around);
     Facts {
-        price: shows(Segment::Cache).then(|| settings::price_of(model, env)).flatten(),
-        folder: folder.map(name),
+        price: (shows(Segment::Cache) || options.nudge)
+            .then(|| settings::price_of(model, env))
+            .flatten(),
         branch: worktree.and_then(|worktree| worktree.branch()),
-        ..facts
+        ..facts.at(
+            folder.map(Path::to_string_lossy).as_deref(),
+            env.home.as_deref().and_then(Path::to_str),
+        )
     }
 }

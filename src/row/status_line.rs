@@ -1,6 +1,7 @@
 //! The row for Claude Code's status line.
 
 use ctxview_meter::client::Settings;
+use ctxview_meter::client::payload::StatusPayload;
 use ctxview_meter::fingerprint;
 use ctxview_meter::gauge::Word;
 use ctxview_meter::options::{self, Options, Placement};
@@ -9,7 +10,6 @@ use ctxview_meter::text::{Tone, truncate};
 
 use super::visibility;
 use crate::gauge::{Gauge, Session};
-use crate::host::payload::StatusPayload;
 use crate::host::{paths, settings};
 use crate::platform::Env;
 use crate::term::format::Format;
@@ -24,7 +24,7 @@ pub fn draw(
     format: Format,
     env: &Env,
 ) -> String {
-    let project = &payload.project(env);
+    let project = &paths::project_of_status_line(payload, env);
     let settings = settings::load(env, project);
     let options = Options::default().with(&options::given(flags, env, &settings));
     let (id, transcript) = (payload.session_id.as_deref(), payload.transcript_path.as_deref());

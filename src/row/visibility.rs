@@ -7,7 +7,7 @@ use crate::platform::Env;
 use crate::state::{Durability, StateDir, write_file};
 
 pub fn marker(env: &Env) -> PathBuf {
-    StateDir::of(env).data().join("hidden")
+    StateDir::of(env).root().join(ctxview_meter::places::HIDDEN)
 }
 
 pub fn is_hidden(env: &Env) -> bool {

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use advice::Adviser;
 use ctxview_core::Tokens;
+use ctxview_meter::client::payload::HookPayload;
 use ctxview_meter::options::Savers;
 use form::Form;
 #[cfg(feature = "code")]
@@ -23,7 +24,6 @@ use serde::Deserialize;
 use serde_json::Value;
 pub use shorten::replacement as shorten;
 
-use crate::host::payload::HookPayload;
 use crate::platform::{Env, shell};
 
 /// The client's Read gives no more than this, so no more can be saved.

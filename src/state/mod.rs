@@ -17,13 +17,13 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+use ctxview_meter::places::FORMAT;
+pub use ctxview_meter::places::file_name;
 pub use locked::{Locked, peek};
 pub use sweep::sweep;
 pub use write::{Durability, in_folder, write_file};
 
 use crate::platform::{Env, files};
-
-const FORMAT: &str = "v1";
 
 #[derive(Debug, Clone)]
 pub struct StateDir(PathBuf);
@@ -54,35 +54,5 @@ impl StateDir {
 
     pub fn data(&self) -> PathBuf {
         self.0.join("data")
-    }
-}
-
-/// A safe file name for an id, a path or any other key. A plain id stays as it is.
-pub fn file_name(key: &str) -> String {
-    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    if (1..=64).contains(&key.len()) && key.chars().all(plain) {
-        return key.to_owned();
-    }
-    let readable: Vec<char> =
-        key.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
-    let tail: String = readable[readable.len().saturating_sub(40)..].iter().collect();
-    format!("{tail}_{:016x}", ctxview_meter::fingerprint(key))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_key_that_is_a_path_stays_one_name() {
-        for key in ["../../etc/passwd", "/", "..", "", r"C:\x", "a\0b", &"é".repeat(300)] {
-            let name = file_name(key);
-            assert!(
-                name.len() <= 64
-                    && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)),
-                "{name}"
-            );
-        }
-        assert_ne!(file_name("/a/b"), file_name("/a-b"));
     }
 }

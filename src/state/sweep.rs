@@ -11,7 +11,7 @@ const KEPT_FOR: Duration = DAY.saturating_mul(7);
 
 /// Removes the sessions and cache entries that have not changed for a week. Looks once a day at most.
 pub fn sweep(state: &StateDir, now: SystemTime) {
-    let marker = state.root().join("swept");
+    let marker = state.root().join(ctxview_meter::places::SWEPT);
     if changed_since(&marker, now - DAY) || write_file(&marker, b"", Durability::Lazy).is_err() {
         return;
     }

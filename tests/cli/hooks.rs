@@ -222,10 +222,8 @@ fn rungs(machine: &Machine, sizes: &[u64]) -> String {
         } else {
             machine.record(&[reply(&at.to_string(), size * 1_000, 0)])
         }
-        machine
-            .prompt(&at.to_string())
-            .split_once("(rung ")
-            .map_or('.', |(_, rest)| rest.chars().next().unwrap())
+        // The rungs are 100k apart, so the size's first digit numbers them.
+        machine.prompt(&at.to_string()).chars().find(char::is_ascii_digit).unwrap_or('.')
     };
     sizes.iter().enumerate().map(rung).collect()
 }
@@ -269,6 +267,42 @@ fn no_rung_is_spent_on_a_notification_or_just_before_a_compaction() {
     machine.record(&[reply("after", 30_000, 0)]);
     assert_eq!(machine.prompt("<task-notification>"), "");
     assert_eq!(rungs(&machine, &[31]), "3");
+}
+
+#[test]
+fn a_turn_that_passes_a_rung_tells_the_user_once_and_claude_at_the_next_prompt() {
+    let machine = nudged("live");
+    let stop = || machine.run(&["hook", "stop"], machine.hook_payload("Stop", json!({})));
+    let end = |name, held| {
+        let ended = json!({"message": {"stop_reason": "end_turn", "content": []}});
+        machine.record(&[merged(reply(name, held, 0), ended)]);
+    };
+    end("a", 20_000);
+    assert_eq!(stop(), "");
+    end("b", 150_000);
+    let told: Value = serde_json::from_str(&stop()).unwrap();
+    assert_eq!(
+        told,
+        json!({"systemMessage": "ctxview: this session holds 150k tokens, about $0.03 a request, \
+            against $0.005 in a fresh session. Ask Claude for a handoff to go on in one."})
+    );
+    assert_eq!(stop(), "");
+    let next = machine
+        .run(&["hook", "prompt-submit"], machine.hook_payload("UserPromptSubmit", json!({})));
+    assert!(next.contains("offered a handoff") && !next.contains("systemMessage"), "{next}");
+}
+
+#[test]
+fn the_first_rung_comes_before_a_small_windows_compaction_and_promises_no_second() {
+    let machine = Machine::new().with("CTXVIEW_NUDGE", "on").with("CTXVIEW_AWARENESS", "off");
+    let nudge = |name, held| {
+        let model = json!({"message": {"model": "claude-sonnet-4-6"}});
+        machine.record(&[merged(reply(name, held, 0), model)]);
+        machine.prompt(name)
+    };
+    // Three quarters of 167k are 125,250.
+    assert_eq!(nudge("a", 125_000), "");
+    assert!(nudge("b", 126_000).contains("it does not come up again. If"));
 }
 
 #[test]

@@ -54,6 +54,11 @@ impl Plugin {
         self
     }
 
+    /// With an option on that the mod cannot serve by itself.
+    fn in_need() -> Self {
+        Self::new().with("CLAUDE_PLUGIN_OPTION_NUDGE", "true")
+    }
+
     /// The output of a shell command that must succeed and say nothing on standard error.
     fn sh(&self, line: &str) -> String {
         let mut shell = Command::new("/bin/sh");
@@ -76,7 +81,8 @@ impl Plugin {
 
     /// What the mod is told: the binary, the state and the notice.
     fn locate(&self) -> [String; 3] {
-        let answer = self.sh(r#"sh "$CLAUDE_PLUGIN_ROOT/scripts/launch" --locate"#);
+        let answer =
+            self.sh(r#"sh "$CLAUDE_PLUGIN_ROOT/scripts/launch" --locate "the option nudge""#);
         answer.lines().map(str::to_owned).collect::<Vec<_>>().try_into().unwrap()
     }
 
@@ -140,8 +146,6 @@ fn each_event_reaches_its_hook_with_the_payload() {
     for (event, hook) in [
         ("SessionStart", "session-start"),
         ("UserPromptSubmit", "prompt-submit"),
-        ("PreToolUse", "pre-tool-use"),
-        ("PostToolUse", "shorten"),
         ("PostToolBatch", "post-tool-use"),
     ] {
         assert_eq!(plugin.hook(event), format!("ran hook {hook} payload\n"));
@@ -181,10 +185,6 @@ fn a_file_of_the_project_is_never_taken_for_the_binary() {
 fn a_hook_needs_no_program_but_the_binary() {
     let plugin = Plugin::new();
     binary(&plugin.data.join("bin/ctxview"), "ran", VERSION);
-    plugin.hook("SessionStart");
-    // The clock of file times is coarse, and the launcher's note must be newer than both files.
-    let noted = fs::File::options().write(true).open(plugin.data.join("checked")).unwrap();
-    noted.set_modified(std::time::SystemTime::now() + Duration::from_secs(2)).unwrap();
     let plugin = plugin.with("PATH", "/nowhere");
     assert_eq!(plugin.hook("SessionStart"), "ran hook session-start payload\n");
     assert_eq!(plugin.hook("PostToolBatch"), "ran hook post-tool-use payload\n");
@@ -207,11 +207,34 @@ fn a_packed_binary_that_lost_its_run_bit_gets_it_back() {
 }
 
 #[test]
-fn with_no_binary_one_is_built_in_the_background_once() {
+fn with_the_options_untouched_nothing_is_built_or_said() {
     let plugin = Plugin::new();
     plugin.cargo(INSTALLS);
+    for event in ["SessionStart", "UserPromptSubmit", "PostToolBatch"] {
+        assert_eq!(plugin.hook(event), "");
+    }
+    assert_eq!(plugin.sh(r#"sh "$CLAUDE_PLUGIN_ROOT/scripts/launch" --locate"#), "\n\n\n");
+    assert!(!plugin.data.exists());
+}
+
+#[test]
+fn a_binary_for_another_processor_gives_way_to_one_that_runs() {
+    for plugin in [Plugin::new(), Plugin::in_need()] {
+        script(&plugin.root.join("libexec/ctxview"), "exit 126");
+        let good = plugin.path.join("ctxview");
+        binary(&good, "good", VERSION);
+        assert_eq!(plugin.hook("SessionStart"), "good hook session-start payload\n");
+        assert_eq!(plugin.hook("PostToolBatch"), "good hook post-tool-use payload\n");
+        assert_eq!(plugin.locate(), [good.to_str().unwrap(), "", ""]);
+    }
+}
+
+#[test]
+fn with_no_binary_one_is_built_in_the_background_once() {
+    let plugin = Plugin::in_need();
+    plugin.cargo(INSTALLS);
     assert_eq!(plugin.hook("PostToolBatch"), "");
-    assert!(plugin.greeting().contains("Building it in the background"));
+    assert!(plugin.greeting().contains("the option nudge needs the ctxview program. Building"));
     assert_eq!(plugin.locate()[..2], ["", "building"]);
     plugin.await_build(1);
     assert_eq!(plugin.locate()[..2], ["", "building"]);
@@ -226,7 +249,7 @@ fn with_no_binary_one_is_built_in_the_background_once() {
 
 #[test]
 fn a_failed_build_names_its_log_and_is_not_repeated_until_that_is_deleted() {
-    let plugin = Plugin::new();
+    let plugin = Plugin::in_need();
     plugin.cargo("echo no linker >&2; exit 101");
     plugin.greeting();
     plugin.finish_build(1);
@@ -243,7 +266,7 @@ fn a_failed_build_names_its_log_and_is_not_repeated_until_that_is_deleted() {
 
 #[test]
 fn a_build_that_died_is_taken_up_again() {
-    let plugin = Plugin::new();
+    let plugin = Plugin::in_need();
     plugin.cargo(INSTALLS);
     write(&plugin.data.join("build.lock"), plugin.sh("echo $$"));
     plugin.greeting();
@@ -253,8 +276,8 @@ fn a_build_that_died_is_taken_up_again() {
 
 #[test]
 fn where_it_cannot_build_it_says_what_to_do() {
-    let plugin = Plugin::new();
-    assert!(plugin.greeting().contains("no binary found. Install Rust"));
+    let plugin = Plugin::in_need();
+    assert!(plugin.greeting().contains("needs the ctxview program. Install Rust"));
     assert_eq!(plugin.locate(), ["", "", &plugin.greeting()]);
 
     write(&plugin.root.join("binary-path"), "/moved/away\n");
@@ -269,12 +292,12 @@ fn where_it_cannot_build_it_says_what_to_do() {
 
 #[test]
 fn disabled_hooks_say_nothing_of_a_missing_binary() {
-    assert_eq!(Plugin::new().with("CTXVIEW_DISABLE", "1").hook("SessionStart"), "");
+    assert_eq!(Plugin::in_need().with("CTXVIEW_DISABLE", "1").hook("SessionStart"), "");
 }
 
 #[test]
 fn an_older_binary_serves_until_a_new_one_is_built() {
-    let plugin = Plugin::new();
+    let plugin = Plugin::in_need();
     plugin.cargo(INSTALLS);
     binary(&plugin.path.join("ctxview"), "old", "0.0.10");
     assert_eq!(plugin.hook("SessionStart"), "old hook session-start payload\n");
@@ -287,7 +310,7 @@ fn an_older_binary_serves_until_a_new_one_is_built() {
 
 #[test]
 fn an_old_build_gives_way_to_a_newer_binary_of_the_users() {
-    let plugin = Plugin::new();
+    let plugin = Plugin::in_need();
     binary(&plugin.data.join("bin/ctxview"), "old", "0.0.1");
     binary(&plugin.path.join("ctxview"), "new", "100.0.0");
     assert_eq!(plugin.hook("SessionStart"), "new hook session-start payload\n");

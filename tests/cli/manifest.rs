@@ -51,3 +51,22 @@ fn the_manual_lists_every_option_with_its_default() {
         }
     }
 }
+
+/// The engine hands a mod only the variables that it spells out.
+#[test]
+fn the_mod_asks_for_every_variable_that_the_meter_reads() {
+    let source = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/mod/register.ts"));
+    let asks: String = source.unwrap().split_whitespace().collect();
+    let of_client = include_str!("../../crates/meter/src/client/setup.rs")
+        .split('"')
+        .filter(|word| ["CLAUDE_", "ANTHROPIC_", "DISABLE_"].iter().any(|it| word.starts_with(it)))
+        .map(str::to_owned);
+    let of_options = TABLE.iter().map(|spec| {
+        let words =
+            spec.key.chars().map(|c| if c.is_uppercase() { format!("_{c}") } else { c.into() });
+        format!("CTXVIEW_{}", words.collect::<String>().to_uppercase())
+    });
+    for name in of_options.chain(of_client) {
+        assert!(asks.contains(&format!("{name}:$.env.get('{name}'")), "{name}");
+    }
+}

@@ -16,6 +16,14 @@ fn extras(machine: &Machine, segments: &str, more: Value) -> String {
     row.split_once("auto-compact").unwrap().1.trim_start_matches(" · ").to_owned()
 }
 
+fn in_seconds(seconds: i64) -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() as i64 + seconds
+}
+
+fn cache_for(seconds: i64) -> Value {
+    json!({"prompt_cache": {"ttl": "5m", "expires_at": in_seconds(seconds)}})
+}
+
 #[test]
 fn glyphs_follow_the_terminal_unless_they_are_chosen() {
     let start = |name, value, flags: &[&str]| {
@@ -71,12 +79,11 @@ fn segments_come_in_the_order_given_and_only_with_something_to_show() {
 
 #[test]
 fn the_cache_segment_prices_going_cold() {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
     let cache = |ttl, end| {
         extras(&Machine::new(), "cache", json!({"prompt_cache": {"ttl": ttl, "expires_at": end}}))
     };
-    assert_eq!(cache("5m", now - 1), "cache cold ($0.50)");
-    let warm = cache("1h", now + 3_000);
+    assert_eq!(cache("5m", in_seconds(-1)), "cache cold ($0.50)");
+    let warm = cache("1h", in_seconds(3_000));
     assert!(warm.starts_with("cache cold in ") && warm.ends_with("m ($0.80)"), "{warm}");
 }
 
@@ -116,15 +123,37 @@ fn control_characters_in_a_name_never_reach_the_terminal() {
 #[test]
 fn under_peak_the_rung_is_still_shown_after_a_compaction() {
     let machine = Machine::new().with("CTXVIEW_NUDGE", "on").with("CTXVIEW_NUDGE_EVERY", "50k");
-    assert!(machine.row(&machine.status_at(360_000, 400_000)).ends_with(" · heavy"));
-    assert!(drawn(&machine, &["--nudge-on", "peak"], json!({})).ends_with(" · heavy"));
-    assert!(drawn(&machine, &["--nudge-on", "live"], json!({})).ends_with(" until auto-compact"));
+    let row = machine.row(&merged(machine.status_at(360_000, 400_000), cache_for(300)));
+    assert!(row.ends_with(" · handoff suggested"), "{row}");
+    let on = |size| drawn(&machine, &["--nudge-on", size], cache_for(300));
+    assert!(on("peak").ends_with(" · handoff suggested"));
+    assert!(on("live").ends_with(" until auto-compact"));
+}
+
+#[test]
+fn under_the_nudge_a_cold_cache_shows_the_price_of_the_next_prompt() {
+    let machine = Machine::new().with("COLUMNS", "160");
+    let cold = |machine: &Machine| drawn(machine, &[], cache_for(-1));
+    assert!(cold(&machine).ends_with(" until auto-compact"));
+    let row = cold(&machine.with("CTXVIEW_NUDGE", "on"));
+    assert!(row.ends_with(" · cache cold: next prompt ~$0.50"), "{row}");
+}
+
+#[test]
+fn a_limit_that_is_near_gives_the_time_of_its_reset() {
+    let limit = |used, left| json!({"used_percentage": used, "resets_at": in_seconds(left)});
+    let limits = |five_hour, seven_day| {
+        let limits = json!({"rate_limits": {"five_hour": five_hour, "seven_day": seven_day}});
+        extras(&Machine::new().with("COLUMNS", "160"), "limits", limits)
+    };
+    assert_eq!(limits(limit(92, 4_799), limit(79, 90_000)), "5h 92% (resets in 1h 20m) 7d 79%");
+    assert_eq!(limits(limit(79, 4_799), limit(80, 181_800)), "5h 79% 7d 80% (resets in 2d 2h)");
 }
 
 #[test]
 fn a_hidden_row_still_informs_the_hooks() {
     let machine = Machine::new();
-    assert_eq!(machine.run(&["hide"], ""), "Context view hidden\n");
+    assert_eq!(machine.run(&["hide"], ""), "Context view hidden. `ctxview show` brings it back\n");
     assert_eq!(drawn(&machine, &[], json!({})), "");
     assert!(machine.prompt("go").contains("100k/1m"));
     assert_eq!(machine.run(&["show"], ""), "Context view shown\n");

@@ -10,3 +10,6 @@ mod rig;
 mod savers;
 mod speaking;
 mod stats;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxview");
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");

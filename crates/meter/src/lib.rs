@@ -8,8 +8,10 @@ pub mod gauge;
 pub mod lines;
 pub mod models;
 pub mod options;
+pub mod places;
 pub mod prices;
 pub mod row;
+pub mod shim;
 pub mod text;
 
 /// FNV-1a. Stored names and ids depend on it, so it must not change with a library's version.

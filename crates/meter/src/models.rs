@@ -118,6 +118,15 @@ pub fn of_display_name(name: &str) -> Option<String> {
     Some(format!("{}{}", model.id, if name.contains("1m") { "[1m]" } else { "" }))
 }
 
+/// `Opus 5.6`, or the id of a model that is not in the table.
+pub fn display_name(id: &str) -> String {
+    let Some(model) = find(id) else { return id.to_owned() };
+    let is_number = |part: &&str| part.starts_with(|c: char| c.is_ascii_digit());
+    let (numbers, family): (Vec<_>, Vec<_>) = model.id.split('-').skip(1).partition(is_number);
+    let (initial, rest) = family[0].split_at(1);
+    format!("{}{rest} {}", initial.to_ascii_uppercase(), numbers.join("."))
+}
+
 pub fn tokenizer(id: &str) -> Tokenizer {
     find(id).map(|model| model.tokenizer).unwrap_or_default()
 }

@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 use ctxview_core::Level;
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// The colours are named as the client's themes name them.
@@ -134,11 +133,11 @@ pub fn truncate(text: &str, columns: usize, ellipsis: &str) -> String {
     if width(text) <= columns {
         return text.to_owned();
     }
-    let Some(mut room) = columns.checked_sub(width(ellipsis)) else {
-        return String::new();
-    };
-    let fits = |cluster: &&str| room.checked_sub(width(cluster)).map(|left| room = left).is_some();
-    text.graphemes(true).take_while(fits).chain([ellipsis]).collect()
+    let Some(room) = columns.checked_sub(width(ellipsis)) else { return String::new() };
+    // A mark that combines has no width, so it stays with its letter.
+    let ends: Vec<usize> = text.char_indices().map(|(at, _)| at).take(8 * columns + 1).collect();
+    let fitting = ends.partition_point(|end| width(&text[..*end]) <= room);
+    format!("{}{ellipsis}", &text[..ends[fitting - 1]])
 }
 
 #[cfg(test)]
@@ -149,6 +148,7 @@ mod tests {
     fn wide_characters_are_cut_whole() {
         assert_eq!(truncate("日本語の名前", 6, "…"), "日本…");
         assert_eq!(truncate("日本語", 6, "…"), "日本語");
+        assert_eq!(truncate("ae\u{301}io", 3, "…"), "ae\u{301}…");
     }
 
     #[test]

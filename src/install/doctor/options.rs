@@ -85,7 +85,10 @@ pub fn reach(machine: &Machine) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     // With the subagents' contexts, the total has no such bound.
-    if options.nudge && options.nudge_on != NudgeOn::Total && options.nudge_from >= threshold {
+    if options.nudge
+        && options.nudge_on != NudgeOn::Total
+        && options.ladder_under(&limit).from >= threshold
+    {
         findings.push(too_late("the nudge", "nudgeFrom", options.nudge_from));
     }
     if options.awareness

@@ -1,5 +1,6 @@
 //! What is installed, and whether that adds up to one row.
 
+use ctxview_meter::client::commands::is_our_status_line;
 use ctxview_meter::options::Placement;
 
 use super::{Machine, SET_UP};
@@ -10,7 +11,7 @@ use crate::install::plugin::{self, Origin};
 use crate::install::report::Finding;
 use crate::install::status_line::{self, Owner};
 use crate::platform::shell;
-use crate::row::{is_our_status_line, visibility};
+use crate::row::visibility;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

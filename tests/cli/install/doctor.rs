@@ -74,6 +74,7 @@ fn the_report_reads_well() {
     std::os::unix::fs::symlink(BINARY, machine.home.join("bin/ctxview")).unwrap();
     machine.run(&["setup"], "");
     machine.run(&["config", "set", "nudge", "on"], "");
+    machine.run(&["config", "set", "nudgeFrom", "200k"], "");
     machine.run(&["hide"], "");
     let printed = machine.command(&["doctor"]).assert().code(1).get_output().stdout.clone();
     let printed = String::from_utf8(printed).unwrap().replace(env!("CARGO_PKG_VERSION"), "VERSION");

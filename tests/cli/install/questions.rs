@@ -8,20 +8,37 @@ use crate::support::on_a_terminal;
 #[test]
 fn answers_are_stored_kept_by_enter_and_taken_out_by_uninstall() {
     let machine = with_settings(SETTINGS);
-    let (succeeded, printed) = on_a_terminal(&machine, &["setup"], "y\n\nmaybe\nno\nYES\nn\ny\n");
+    let (succeeded, printed) =
+        on_a_terminal(&machine, &["setup"], "\n\ny\n\nmaybe\nno\nYES\nn\ny\n");
     assert!(succeeded && printed.contains("Answer y or n"), "{printed}");
     assert_eq!(
         options(&machine),
         json!({"awareness": true, "savers": "advise", "carryOver": true})
     );
 
-    let (_, printed) = on_a_terminal(&machine, &["setup"], "\n\n\n\n\n\n");
+    let (_, printed) = on_a_terminal(&machine, &["setup"], &"\n".repeat(8));
     assert!(
         printed.matches("[Y/n]").count() == 3 && printed.contains("Nothing changed"),
         "{printed}"
     );
     machine.run(&["uninstall"], "");
     assert_eq!(text(&machine), SETTINGS);
+}
+
+#[test]
+fn the_row_is_chosen_by_looking_at_it() {
+    let machine = bare();
+    let (_, printed) = on_a_terminal(&machine, &["setup"], "3\n2\n2 9\n7, Model\n\n\n\n\n\n\n");
+    for shown in [
+        "1  ▱▱▱▱▱▱▱▰▰▰▰▰▰▰▰▰▰▰▰▰ 2% · 20k/1m tokens · 347k until auto-compact",
+        "2  ▰▱▱▱▱▱▱▱▱▱▱▱▱▱▱▱▱▱▰▰ 5% · 20k/400k tokens · 347k until auto-compact",
+        "1  model       Opus 5.6",
+        "Answer 1 or 2.",
+        "Answer with numbers or names",
+    ] {
+        assert!(printed.contains(shown), "{shown}: {printed}");
+    }
+    assert_eq!(options(&machine), json!({"span": "compaction", "segments": "branch,model"}));
 }
 
 #[test]
@@ -36,7 +53,7 @@ fn yes_asks_nothing_and_turns_nothing_on() {
 fn giving_up_half_way_changes_nothing() {
     let machine = with_settings(SETTINGS);
     let before = files(&machine);
-    let (succeeded, printed) = on_a_terminal(&machine, &["setup"], "y\n");
+    let (succeeded, printed) = on_a_terminal(&machine, &["setup"], "2\n\ny\n");
     assert!(!succeeded && printed.contains("nothing was changed"), "{printed}");
     assert!(files(&machine) == before);
 }

@@ -78,7 +78,7 @@ impl Log {
 
 /// `None` where the client or the test has gone away.
 fn serve(mut http: tiny_http::Request, log: &Weak<Mutex<Log>>) -> Option<()> {
-    let mut raw = Vec::new();
+    let (mut raw, arrived) = (Vec::new(), std::time::Instant::now());
     http.as_reader().read_to_end(&mut raw).ok()?;
     let plain = "application/json";
     let (status, kind, body) = match (http.method(), http.url().split('?').next()?) {
@@ -87,7 +87,8 @@ fn serve(mut http: tiny_http::Request, log: &Weak<Mutex<Log>>) -> Option<()> {
             (200, plain, json!({"input_tokens": raw.len() / 4}).to_string())
         }
         (Method::Post, "/v1/messages") => {
-            let request = Request { body: serde_json::from_slice(&raw).ok()?, agent: None };
+            let request =
+                Request { body: serde_json::from_slice(&raw).ok()?, arrived, agent: None };
             let (model, streams) = (request.model().to_owned(), request.body["stream"] == true);
             let reply = log.upgrade()?.lock().unwrap().answer(request);
             while reply.gate.as_ref().is_some_and(|gate| !gate.is_open()) {

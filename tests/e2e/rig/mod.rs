@@ -37,8 +37,8 @@ use serde_json::{Value, json};
 pub use terminal::{Screen, key};
 pub use vt100::Color;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxview");
-pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+pub use crate::{BINARY, CHECKOUT};
+
 const API_KEY: &str = "sk-ant-only-the-scripted-api-takes-this";
 
 /// The versions behind these names are in `scripts/client`.
@@ -182,6 +182,10 @@ impl Rig {
     #[track_caller]
     pub fn last_request(&self) -> Request {
         self.requests().pop().expect("no request yet")
+    }
+
+    pub fn has_run_its_script(&self) -> bool {
+        self.api.log().script.is_empty()
     }
 
     pub fn compactions(&self) -> Vec<Request> {

@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 
 use super::{CHECKOUT, Rig, entries, output_of};
 
-const PARTS: [&str; 6] = [
+const PARTS: [&str; 7] = [
     ".claude-plugin/plugin.json",
     ".claude-plugin/marketplace.json",
     "hooks.json",
     "mod",
     "scripts/launch",
+    "scripts/launch.ps1",
     "scripts/provide.sh",
 ];
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 #[derive(Debug, Clone)]
 pub struct Request {
     pub body: Value,
+    pub arrived: std::time::Instant,
     /// The marker of the subagent that sent it, if a reply was addressed to that one.
     pub agent: Option<String>,
 }

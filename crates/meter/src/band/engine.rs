@@ -41,7 +41,10 @@ pub struct AgentFigures {
     pub session: Session,
     pub id: String,
     model: Option<String>,
+    #[serde(default)]
     token_count: Tokens,
+    /// Its last request's, where the mod listens for that.
+    last_usage: Option<Usage>,
     context_window_size: Tokens,
     #[serde(default)]
     pub options: Map<String, Value>,
@@ -102,8 +105,8 @@ struct Breakdown {
 #[derive(Debug, Deserialize)]
 struct Share {
     kind: String,
-    #[serde(flatten)]
-    category: Category,
+    name: String,
+    tokens: Tokens,
 }
 
 #[derive(Debug, Deserialize)]
@@ -147,7 +150,9 @@ impl Figures {
             replies: self.requests.replies,
             turn: self.session.prompt.as_deref(),
             engine_limit: self.limit(),
-            engine_estimate: breakdown.total_tokens.filter(|_| reported == Reported::Nothing),
+            engine_estimate: breakdown
+                .total_tokens
+                .filter(|_| !matches!(reported, Reported::Usage { .. })),
         }
     }
 
@@ -172,16 +177,19 @@ impl Figures {
     /// What is in the window, as `/context` divides it.
     pub fn categories(&self) -> Vec<Category> {
         let shares = self.usage.context.breakdown.categories.iter();
-        shares.filter(|share| share.kind == "used").map(|share| share.category.clone()).collect()
+        shares
+            .filter(|share| share.kind == "used")
+            .map(|share| Category { name: share.name.clone(), tokens: share.tokens })
+            .collect()
     }
 
-    /// All that the engine knows for the segments.
-    pub fn facts(&self, now: u64) -> Facts {
+    /// All that the engine knows for the segments. `to_ms` reads its times: a calendar would be a
+    /// third of the WebAssembly.
+    pub fn facts(&self, now: u64, to_ms: fn(&str) -> Option<u64>) -> Facts {
         let SessionUsage { context, cost, prompt_cache, rate_limits, .. } = &self.usage;
         let limit = |kind: &str| {
             let limit = rate_limits.iter().find(|limit| limit.kind == kind)?;
-            let reset = limit.resets_at.as_ref().and_then(|time| time.parse().ok());
-            let resets_at = reset.map(|time: jiff::Timestamp| time.as_millisecond() as u64);
+            let resets_at = limit.resets_at.as_deref().and_then(to_ms);
             Some(row::RateLimit { percent_used: limit.percent_used, resets_at })
         };
         let cache = |cache: &PromptCache| {
@@ -207,8 +215,14 @@ impl AgentFigures {
             model: self.model.as_deref(),
             window: Some(self.context_window_size),
             version: self.session.version(),
-            // The engine's count has the output in it.
-            reported: Reported::Usage { held: self.token_count, output: Tokens::ZERO },
+            reported: match &self.last_usage {
+                Some(usage) if usage.held().is_zero() => Reported::Unbilled,
+                Some(usage) => {
+                    Reported::Usage { held: usage.held(), output: usage.context().output }
+                }
+                // The engine's count has the output in it.
+                None => Reported::Usage { held: self.token_count, output: Tokens::ZERO },
+            },
             ..Sighting::default()
         }
     }

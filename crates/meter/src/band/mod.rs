@@ -5,11 +5,14 @@ mod engine;
 use std::iter::successors;
 
 use ctxview_core::Reading;
+use ctxview_core::schedule::Id;
 pub use engine::{AgentFigures, Category, Figures, Session};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::client::commands::is_our_status_line;
 use crate::client::{Settings, Variables, as_typed};
+use crate::fingerprint;
 use crate::gauge::Snapshot;
 use crate::options::{Options, Placement, Spec};
 use crate::row::{Facts, Glyphs, Row};
@@ -60,6 +63,10 @@ impl Band {
                 .filter(|it| is_drawn && it.width <= columns)
         };
         let ticks = options.segments.iter().filter_map(|segment| facts.next_change(*segment));
+        let cools = facts
+            .cache
+            .and_then(|it| it.warm_until)
+            .filter(|end| options.nudge && *end > facts.now);
         // A script of the user's may call ctxview, which shows only once it has run.
         let has_run = Some(session_started + STATUS_LINE_START_MS)
             .filter(|by_then| status_line_is_ours == Some(false) && *by_then > facts.now);
@@ -69,9 +76,16 @@ impl Band {
                 .collect(),
             is_on_terminal: options.placement == Placement::AbovePrompt
                 || status_line_is_ours != Some(true),
-            stale_at: ticks.filter(|_| is_drawn).chain(has_run).min(),
+            stale_at: ticks.chain(cools).filter(|_| is_drawn).chain(has_run).min(),
         }
     }
+}
+
+/// `None` with no status line. `drawn_under` is the command under which the row was last drawn there.
+pub fn status_line_is_ours(settings: &Settings, drawn_under: Option<Id>) -> Option<bool> {
+    settings
+        .status_line()
+        .map(|line| is_our_status_line(line) || drawn_under == Some(fingerprint(line)))
 }
 
 /// The small meter at the end of a subagent's row.

@@ -1,5 +1,8 @@
-//! How Claude Code has been set up, and the rules by which it then compacts.
+//! What Claude Code sends, how it has been set up, and the rules by which it then compacts.
 
+pub mod commands;
+pub mod payload;
+pub mod results;
 mod settings;
 mod setup;
 mod variables;

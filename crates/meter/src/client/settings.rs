@@ -40,6 +40,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn of_user(user: Layer) -> Self {
+        Self { files: [Layer::default(), Layer::default(), user] }
+    }
+
     #[cfg(test)]
     pub(crate) fn of(files: [Value; 3]) -> Self {
         Self { files: files.map(|file| Layer::deserialize(file).unwrap()) }

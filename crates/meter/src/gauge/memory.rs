@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::scene::{Reported, state_id};
 use crate::client::{Global, Version};
-use crate::fingerprint;
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,7 +21,9 @@ pub struct Memory {
     pub limit: Option<Limit>,
     pub pace: Pace,
     pub schedule: Schedule,
+    /// The rungs that Claude has been told of, and those that the user has.
     pub climb: Climb,
+    pub announced: Climb,
     /// The `statusLine` setting under which the status line last ran. It may be a script that calls ctxview.
     pub status_line: Option<Id>,
     /// The last prompt's turn, and the prompt itself, so that a second registration stays silent.
@@ -44,11 +45,6 @@ impl Memory {
 
     pub fn global(&self) -> Global {
         self.global.as_ref().map(|(_, global)| global.clone()).unwrap_or_default()
-    }
-
-    /// Whether the status line with this command has been seen to draw the row.
-    pub fn has_drawn_under(&self, command: &str) -> bool {
-        self.status_line == Some(fingerprint(command))
     }
 }
 

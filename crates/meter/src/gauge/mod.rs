@@ -8,12 +8,12 @@ mod scene;
 #[cfg(test)]
 mod tests;
 
-use ctxview_core::{Content, Figure, Reading, Tokens};
+use ctxview_core::{Content, Figure, Reading, Source, Tokens};
 use ctxview_transcript::tail::{Last, Opening};
 pub use limit::may_grow;
 use memory::{Client, Seen};
 pub use memory::{History, Inherited, Learned, Memory, ModelInUse, Stamp};
-pub use scene::{Hint, Reported, Scene, Sighting, Word, last_id, made_any};
+pub use scene::{Hint, ModReading, Reported, Scene, Sighting, Word, last_id, made_any};
 
 use crate::client::{Setup, Version};
 use crate::{fingerprint, models};
@@ -28,6 +28,8 @@ pub struct Snapshot {
     pub peak: Tokens,
     /// What the subagents' windows held at the last prompt, under `nudgeOn: total`.
     pub subagents: Tokens,
+    /// What a fresh session would open with.
+    pub opening: Option<Tokens>,
 }
 
 /// From what was remembered and what is seen now, the reading and what to remember.
@@ -65,13 +67,36 @@ pub fn step(memory: Memory, scene: &Scene) -> (Snapshot, Memory) {
         None => limit::in_force(&rules, sighting, &mut client.learned, last),
     };
 
-    let reading = Reading { content, limit };
+    let own = (model.id, Reading { content, limit });
+    let (model, reading) = agreed(own, scene);
     let turns_left = reading.fill().and_then(|fill| pace.turns_left(fill.headroom().tokens()));
+    let opening = history.usual_opening().map(Opening::overhead);
     let History { peak, subagents, .. } = history;
     (
-        Snapshot { reading, model: model.id, turns_left, peak, subagents },
+        Snapshot { reading, model, turns_left, peak, subagents, opening },
         Memory { client, history, pace, limit: remembered, ..memory },
     )
+}
+
+/// A reading, corrected by the mod's where the engine knows better.
+fn agreed((model, own): (String, Reading), scene: &Scene) -> (String, Reading) {
+    let Some((theirs, is_later)) = scene.of_mod else { return (model, own) };
+    // A rewind or `/model` shows in the engine alone.
+    if is_later && matches!(scene.word, Word::Hint(Hint { calls: [], model: None, .. })) {
+        return (theirs.model.clone(), theirs.reading);
+    }
+    let Reading { content, limit } = theirs.reading;
+    let is_guess = |content| match content {
+        Content::Known { held, .. } => held.is_estimate(),
+        other => other == Content::Awaited,
+    };
+    let opens = scene.tail.unreported.is_none() && is_guess(own.content) && is_guess(content);
+    let applies = models::is_same(&model, &theirs.model) && limit.window == own.limit.window;
+    let reading = Reading {
+        content: if opens && content != Content::Awaited { content } else { own.content },
+        limit: if applies && limit.source == Source::Engine { limit } else { own.limit },
+    };
+    (model, reading)
 }
 
 /// The client asks again and again while nothing happens, and then the transcript is not needed.

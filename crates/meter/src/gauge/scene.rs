@@ -1,8 +1,8 @@
 //! What is seen of a session at one moment.
 
-use ctxview_core::Tokens;
 use ctxview_core::schedule::Id;
 use ctxview_core::threshold::EngineLimit;
+use ctxview_core::{Reading, Tokens};
 use ctxview_transcript::tail::{Last, Tail};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,17 @@ pub struct Scene<'a> {
     pub stamp: Option<Stamp>,
     /// For a record with no model yet: what its parent, or the session before `/clear`, found out.
     pub lesson: Option<&'a (ModelInUse, Learned)>,
+    /// The mod's last reading, and whether that is later than the transcript's last change.
+    pub of_mod: Option<(&'a ModReading, bool)>,
+}
+
+/// What a mod that works out its own readings leaves for the binary, so that the two agree.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModReading {
+    /// The client's process.
+    pub pid: Option<u32>,
+    pub model: String,
+    pub reading: Reading,
 }
 
 /// What the client says.

@@ -1,5 +1,5 @@
 use ctxview_core::Source;
-use ctxview_core::threshold::EngineLimit;
+use ctxview_core::threshold::{EngineLimit, Fallback, Rules};
 use ctxview_transcript::tail::{Compaction, Reply, Tail};
 use serde_json::{Value, json};
 
@@ -27,9 +27,11 @@ enum Event {
     Report,
     /// The project's last session opened with this much.
     Inherit(u64),
+    /// The mod leaves its reading, of an engine that compacts at 267k.
+    Mod(&'static str, Content),
 }
 
-use Event::{Answer, Compact, Hook, Inherit, Report, Resume, Sight, Switch, Unreported};
+use Event::{Answer, Compact, Hook, Inherit, Mod, Report, Resume, Sight, Switch, Unreported};
 
 const PROMPT: Event = Hook(Hint { model: None, window: None, calls: &[] });
 
@@ -57,6 +59,7 @@ fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
     let (env, mut settings) = (vars.iter().copied().collect(), Settings::default());
     let (mut memory, mut tail, mut last) = (Memory::default(), Tail::default(), None);
     memory = memory.entered(Some(1), None);
+    let mut of_mod = None;
     for (at, event) in (1..).zip(events) {
         let reply = |model: &str, held| Reply {
             id: format!("reply {at}"),
@@ -88,6 +91,13 @@ fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
                 let opening = Some(Opening { model: None, held: Tokens(*held), typed: 0 });
                 memory.history.inherited = Some(Inherited { opening });
             }
+            Mod(model, content) => {
+                let rules =
+                    Rules::of_model(Figure::Exact(Tokens(1_000_000)), Fallback::WholeWindow);
+                let limit = rules.of_engine(EngineLimit::At(Tokens(267_000)));
+                let reading = Reading { content: *content, limit };
+                of_mod = Some((ModReading { pid: None, model: (*model).to_owned(), reading }, at));
+            }
             Resume => memory = memory.entered(Some(2), None),
             Sight(sighting) => word = Some(Word::Sighting(sighting)),
             Hook(hint) => word = Some(Word::Hint(*hint)),
@@ -103,6 +113,7 @@ fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
             tail: &tail,
             stamp,
             lesson: None,
+            of_mod: of_mod.as_ref().map(|(reading, at)| (reading, *at > tail.offset)),
         };
         let snapshot;
         (snapshot, memory) = step(memory, &scene);
@@ -150,6 +161,9 @@ fn which_content() {
         (vec![by_engine, start.clone(), PROMPT], exact(Tokens(20_000))),
         (vec![grown.clone(), Unreported, PROMPT], about(Tokens(90_000))),
         (vec![grown.clone(), resumed], exact(Tokens(90_000))),
+        (vec![Mod(OPUS, about(Tokens(17_000))), word(Reported::Nothing)], about(Tokens(17_000))),
+        (vec![Mod(OPUS, about(Tokens(17_000))), start.clone(), PROMPT], exact(Tokens(20_000))),
+        (vec![grown.clone(), Mod(OPUS, exact(Tokens(40_000))), Report], exact(Tokens(40_000))),
         // A rewind shows in the client's figures alone.
         (vec![grown.clone(), Sight(holding(OPUS, 40_000)), PROMPT], exact(Tokens(40_000))),
         (vec![Sight(holding(OPUS, 40_000)), grown.clone(), PROMPT], exact(Tokens(90_000))),
@@ -179,6 +193,9 @@ fn which_threshold_and_whether_it_is_marked() {
         (vec![Sight(unreplied)], "367k", Source::Default),
         (vec![by_engine.clone(), PROMPT], "267k", Source::Engine),
         (vec![at_percent(90_000, 60), by_engine], "267k", Source::Engine),
+        (vec![Mod(OPUS, Content::Awaited), at_percent(90_000, 30)], "267k", Source::Engine),
+        (vec![Mod(OPUS, Content::Awaited), Answer(OPUS, 9), Report], "267k", Source::Engine),
+        (vec![Mod(OPUS, Content::Awaited), Sight(holding(SONNET, 9))], "167k", Source::Default),
         // An edit by hand does not reach a running client, and `/autocompact` does.
         (vec![at_percent(100_000, 25), small.clone(), PROMPT], "~167k", Source::Settings),
         (vec![at_percent(100_000, 25), small, at_percent(100_000, 50)], "167k", Source::Settings),

@@ -1,5 +1,6 @@
 //! The lines for Claude: whether a prompt or a tool result brings one, and its words.
 
+pub mod nudge;
 pub mod prompt;
 pub mod results;
 #[cfg(test)]
@@ -9,7 +10,7 @@ mod words;
 use ctxview_core::Reading;
 use ctxview_core::schedule::Id;
 use ctxview_transcript::tail::Tail;
-pub use words::Nudge;
+pub use nudge::Nudge;
 
 /// Names where a conversation stands. With the figure in it, it changes at a rewind too.
 pub fn position(tail: &Tail, reading: &Reading) -> Id {

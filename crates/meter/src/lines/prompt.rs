@@ -1,13 +1,12 @@
 //! What a prompt brings.
 
-use ctxview_core::cost::Dollars;
+use ctxview_core::Fill;
 use ctxview_core::schedule::Id;
-use ctxview_core::{Figure, Fill, Price};
 
-use super::words::{self, Nudge};
+use super::words;
 use crate::fingerprint;
 use crate::gauge::Memory;
-use crate::options::{AwarenessAt, NudgeOn, Options};
+use crate::options::{AwarenessAt, Options};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Prompt<'a> {
@@ -47,24 +46,4 @@ pub fn line(counted: &Fill, fill: &Fill, options: &Options, memory: &mut Memory)
         memory.schedule.tell(fill);
         words::awareness(fill)
     })
-}
-
-/// The nudge, if a new rung has been reached.
-pub fn nudge(
-    fill: &Fill,
-    price: Option<Price>,
-    options: &Options,
-    memory: &mut Memory,
-) -> Option<Nudge> {
-    let (on, ladder, held) = (options.nudge_on, options.ladder(), fill.held);
-    // An estimate is of a window that has just opened, which is no time for a handoff.
-    let counted = Some(held.tokens()).filter(|_| !held.is_estimate());
-    let size = match on {
-        NudgeOn::Live => counted?,
-        NudgeOn::Peak => memory.history.peak,
-        NudgeOn::Total => counted? + memory.history.subagents,
-    };
-    let rung = memory.climb.fire(&ladder, size)?;
-    let reread = price.map(|price| Dollars::new(price.reread(held.tokens())));
-    Some(Nudge { on, size: Figure::Exact(size), rung, ladder, held, reread })
 }

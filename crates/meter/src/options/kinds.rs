@@ -109,15 +109,23 @@ macro_rules! choices {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub enum $name { $($variant),+ }
 
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
         impl OptionValue for $name {
             const KIND: Kind = Kind::Choice(&[$($word),+]);
 
             fn parse(typed: &str) -> Result<Self, String> {
-                position(typed, &[$($word),+]).map(|at| [$(Self::$variant),+][at])
+                position(typed, &[$($word),+]).map(|at| Self::ALL[at])
             }
 
             fn stored(&self) -> Value {
-                match self { $(Self::$variant => $word),+ }.into()
+                self.word().into()
             }
         }
     )*};

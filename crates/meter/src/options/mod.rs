@@ -104,7 +104,8 @@ impl Options {
     /// A bad value leaves the option as it is. `doctor` names it.
     pub fn with(mut self, given: &[Given]) -> Self {
         for value in given {
-            let _ = (value.spec.set)(&mut self, &value.typed);
+            let is_good = (value.spec.set)(&mut self, &value.typed).is_ok();
+            self.is_nudge_from_set |= is_good && value.spec.key == "nudgeFrom";
         }
         self
     }

@@ -1,7 +1,7 @@
 //! Every option. Flags, `--help`, `config` and the checks of the manifest and the manual come from here.
 
 use ctxview_core::nudge::Ladder;
-use ctxview_core::{Reading, Tokens, awareness, warning};
+use ctxview_core::{Limit, Reading, Tokens, awareness, warning};
 
 use super::Spec;
 use super::kinds::{
@@ -11,11 +11,14 @@ use super::kinds::{
 macro_rules! options {
     ($($key:literal $field:ident: $kind:ty = $default:literal, $title:literal, $help:literal;)*) => {
         #[derive(Debug, Clone, PartialEq)]
-        pub struct Options { $(#[doc = $help] pub $field: $kind,)* }
+        pub struct Options { $(#[doc = $help] pub $field: $kind,)*
+            /// Whether `nudge_from` is the user's own.
+            pub is_nudge_from_set: bool,
+        }
 
         impl Default for Options {
             fn default() -> Self {
-                Self { $($field: OptionValue::parse($default).expect("a test parses every default"),)* }
+                Self { $($field: OptionValue::parse($default).expect("a test parses every default"),)* is_nudge_from_set: false }
             }
         }
 
@@ -34,48 +37,48 @@ macro_rules! options {
 }
 
 options! {
-    "placement" placement: Placement = "auto", "Where the row goes",
-        "auto puts the row above the prompt, unless ctxview is the status line";
+    "placement" placement: Placement = "auto", "Where the meter's row goes",
+        "above-prompt, statusline, or auto: above the prompt, unless ctxview is your status line";
     "span" span: Span = "model", "What the meter spans",
-        "The model's whole window, or only the part that is used before auto-compact";
-    "glyphs" glyphs: GlyphSet = "auto", "Meter glyphs",
-        "The characters that the meter is drawn with";
+        "model: the whole context window, with the part past auto-compact drawn dim. compaction: only the part that is used";
+    "glyphs" glyphs: GlyphSet = "auto", "The meter's characters",
+        "bars, blocks or ascii. auto takes the ones that your terminal draws well";
     "segments" segments: Vec<Segment> = "", "Extras in the row",
         "In order, with commas: model, cost, turns-left, cache, limits, dir, branch";
     "awareness" awareness: bool = "off", "Tell Claude its context size",
-        "One line with what is held and what is left before auto-compact";
-    "awarenessFrom" awareness_from: Tokens = "0", "Tell from this many tokens",
-        "Tell Claude once this much is held; 0 leaves this test out";
-    "awarenessWithin" awareness_within: Tokens = "0", "Tell within this headroom",
-        "Tell Claude once this little is left; 0 leaves this test out";
-    "awarenessStep" awareness_step: Tokens = "20000", "Tell again after this growth",
-        "The growth after which a tool result brings the line again; 0 is any";
-    "awarenessAt" awareness_at: AwarenessAt = "prompts-and-tool-results", "When to tell Claude",
-        "What the line comes with";
-    "awarenessSubagents" awareness_subagents: bool = "off", "Tell subagents too",
-        "Tell each subagent about its own window";
+        "Gives Claude one line with the tokens that it holds and those left before auto-compact";
+    "awarenessFrom" awareness_from: Tokens = "0", "Tell Claude only from this size",
+        "Claude is told its context size once it holds this many tokens. 0 is from the start";
+    "awarenessWithin" awareness_within: Tokens = "0", "Tell Claude only near auto-compact",
+        "Claude is told its context size once only this many tokens are left before auto-compact. 0 sets no such limit";
+    "awarenessStep" awareness_step: Tokens = "20000", "Tell Claude again after growth of",
+        "Within a turn, Claude is told its context size again after it has grown by this many tokens. 0 is any growth";
+    "awarenessAt" awareness_at: AwarenessAt = "prompts-and-tool-results", "When to tell Claude its size",
+        "Whether Claude is told its context size with your prompts, with tool results, or with both";
+    "awarenessSubagents" awareness_subagents: bool = "off", "Tell subagents their context size",
+        "Gives each subagent the same line about its own context window";
     "warnings" warnings: bool = "off", "Warn Claude near auto-compact",
-        "Say that you prefer the current step finished, and then the state of the work saved";
-    "warningAt" warning_at: Percent = "84", "Warn from this percentage",
-        "The percentage of the threshold at which warnings start";
-    "criticalAt" critical_at: Percent = "94", "Critical from this percentage",
-        "The percentage of the threshold at which warnings turn critical";
-    "warningEvery" warning_every: u64 = "5", "Calls between warnings",
-        "The tool calls that pass in silence after a warning";
-    "nudge" nudge: bool = "off", "Offer a handoff in heavy sessions",
-        "Have Claude offer a fresh session, once at each rung of size";
-    "nudgeFrom" nudge_from: Tokens = "300000", "First nudge at",
-        "The size of the first rung, in tokens";
-    "nudgeEvery" nudge_every: Tokens = "200000", "Further nudges every",
-        "The tokens from one rung to the next; 0 leaves only the first";
-    "nudgeOn" nudge_on: NudgeOn = "live", "What the nudge goes by",
-        "What is held now, the session's highest figure, or what is held with the subagents' contexts";
+        "Tells Claude that you prefer the current step finished, and later that you would like the state of the work saved";
+    "warningAt" warning_at: Percent = "84", "Warn Claude from this percentage",
+        "Warnings start when the context is this many percent of the way to auto-compact";
+    "criticalAt" critical_at: Percent = "94", "Urgent warnings from this percentage",
+        "Warnings ask for the work to be saved when the context is this many percent of the way to auto-compact";
+    "warningEvery" warning_every: u64 = "5", "Tool calls between warnings",
+        "After a warning of auto-compact, this many tool calls pass before the next";
+    "nudge" nudge: bool = "off", "Suggest a fresh session when costly",
+        "Tells you when a session has grown costly, and has Claude offer a handoff note to go on from in a fresh one";
+    "nudgeFrom" nudge_from: Tokens = "300000", "Suggest a fresh session from",
+        "The context size, in tokens, at which a fresh session is first suggested. The default moves down where auto-compact comes sooner";
+    "nudgeEvery" nudge_every: Tokens = "200000", "Suggest it again after growth of",
+        "A fresh session is suggested again each time the context has grown by this many tokens. 0 is never";
+    "nudgeOn" nudge_on: NudgeOn = "live", "Which size suggests a fresh session",
+        "live: what the context holds now. peak: the most that it has held. total: what it and its subagents hold";
     "carryOver" carry_over: bool = "off", "Carry your words over a compaction",
-        "After each compaction, give Claude your own words again, with the plan, the to-do items and the files changed";
-    "savers" savers: Savers = "off", "Keep the window small",
-        "advise points Claude at cheaper calls; shorten also digests long command output";
+        "After each compaction, gives Claude your own words again, with the plan, the to-do items and the files changed";
+    "savers" savers: Savers = "off", "Keep the context small",
+        "advise: points Claude at cheaper ways to read and search. shorten: also cuts long test and build logs to their errors";
     "repoMap" repo_map: bool = "off", "Repository map at session start",
-        "Give Claude a short map of the repository's declarations";
+        "Gives Claude a short list of the declarations that the repository's code is built around";
 }
 
 impl Options {
@@ -100,6 +103,16 @@ impl Options {
         match self.span {
             Span::Model => reading,
             Span::Compaction => reading.over_compaction_window(),
+        }
+    }
+
+    /// A default first rung that auto-compact would always come before is moved ahead of it.
+    pub fn ladder_under(&self, limit: &Limit) -> Ladder {
+        let threshold = limit.threshold.tokens();
+        let is_too_late = !self.is_nudge_from_set && self.nudge_from >= threshold;
+        Ladder {
+            from: if is_too_late { threshold.scaled(3, 4) } else { self.nudge_from },
+            ..self.ladder()
         }
     }
 

@@ -29,7 +29,7 @@ impl Glyphs {
         };
         match chosen {
             GlyphSet::Ascii => Self::ASCII,
-            GlyphSet::Auto if !has_unicode(env, cfg!(windows)) => Self::ASCII,
+            GlyphSet::Auto if !has_unicode(env, env.var("OS") == Some("Windows_NT")) => Self::ASCII,
             GlyphSet::Blocks => Self::BLOCKS,
             // Ghostty draws the bars wider than a cell.
             GlyphSet::Auto if is_ghostty() => Self::BLOCKS,

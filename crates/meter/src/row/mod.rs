@@ -10,15 +10,18 @@ pub use glyphs::Glyphs;
 pub use segments::{Cache, Facts, RateLimit};
 
 use crate::gauge::Snapshot;
-use crate::options::{NudgeOn, Options};
-use crate::text::{Line, Tone, one_line, truncate, width};
+use crate::options::Options;
+use crate::text::{Line, Tone, truncate, width};
 
 const METERS: [usize; 3] = [20, 12, 8];
-const LONGEST_EXTRA: usize = 40;
+
+type Part = (Tone, String);
 
 #[derive(Debug)]
 pub struct Row {
     reading: Reading,
+    /// What the nudge has to say, in ever fewer words.
+    notices: Vec<String>,
     extras: Vec<String>,
     glyphs: Glyphs,
 }
@@ -26,48 +29,53 @@ pub struct Row {
 impl Row {
     /// The meter and its figures alone.
     pub fn plain(reading: Reading, glyphs: Glyphs) -> Self {
-        Self { reading, extras: Vec::new(), glyphs }
+        Self { reading, notices: Vec::new(), extras: Vec::new(), glyphs }
     }
 
     /// As the user's options have it.
     pub fn of(snapshot: &Snapshot, facts: &Facts, options: &Options, glyphs: Glyphs) -> Self {
-        let held = snapshot.reading.fill().map(|fill| fill.held.tokens());
-        let size = match options.nudge_on {
-            NudgeOn::Live => held,
-            NudgeOn::Peak => Some(snapshot.peak),
-            NudgeOn::Total => held.map(|held| held + snapshot.subagents),
-        };
-        let rung = size.filter(|_| options.nudge).and_then(|size| options.ladder().rung(size));
-        let segments = options.segments.iter().filter_map(|segment| facts.text(*segment, snapshot));
-        let extras = rung.map(|rung| rung.to_string()).into_iter().chain(segments);
-        let extras =
-            extras.map(|text| truncate(one_line(&text).trim(), LONGEST_EXTRA, glyphs.ellipsis));
+        let notices = if options.nudge { facts.notices(snapshot, options) } else { Vec::new() };
+        let extras = options
+            .segments
+            .iter()
+            .filter_map(|segment| facts.text(*segment, snapshot, glyphs.ellipsis));
         let reading = options.spanned(snapshot.reading);
-        Self { reading, extras: extras.filter(|text| !text.is_empty()).collect(), glyphs }
+        Self { reading, notices, extras: extras.filter(|text| !text.is_empty()).collect(), glyphs }
     }
 
     /// The fullest form that fits.
     pub fn line(&self, columns: usize) -> Line {
         let Glyphs { separator, ellipsis, .. } = self.glyphs;
-        let mut parts = self.figures();
-        let essential = parts.len();
-        parts.extend(self.extras.iter().map(|text| (Tone::Dim, text.clone())));
-
-        let with_extras = (essential + 1..=parts.len()).rev().map(|count| (METERS[0], count));
-        let without = (1..=essential).rev().flat_map(|count| METERS.map(|cells| (cells, count)));
-        let fits = |&(cells, count): &(usize, usize)| {
-            let texts: usize = parts[..count].iter().map(|(_, text)| width(text)).sum();
-            cells + 1 + texts + (count - 1) * width(separator) <= columns
+        let figures = self.figures();
+        let fits = |(cells, parts): &(usize, Vec<Part>)| {
+            let texts: usize = parts.iter().map(|(_, text)| width(text)).sum();
+            cells + 1 + texts + (parts.len() - 1) * width(separator) <= columns
         };
-        let Some((cells, count)) = with_extras.chain(without).find(fits) else {
-            let (tone, first) = &parts[0];
+        let Some((cells, parts)) = self.forms(&figures).into_iter().find(fits) else {
+            let (tone, first) = &figures[0];
             let room = if self.reading.fill().is_some() { usize::MAX } else { columns };
             return Line::of(*tone, truncate(first, room, ellipsis));
         };
         let gaps = [" "].into_iter().chain(std::iter::repeat(separator));
-        gaps.zip(&parts[..count]).fold(self.meter(cells), |line, (gap, (tone, text))| {
-            line.put(Tone::Dim, gap).put(*tone, text)
+        gaps.zip(parts).fold(self.meter(cells), |line, (gap, (tone, text))| {
+            line.put(Tone::Dim, gap).put(tone, text)
         })
+    }
+
+    /// The meter's cells and what follows it, from the fullest form to the barest.
+    fn forms(&self, figures: &[Part]) -> Vec<(usize, Vec<Part>)> {
+        let notices = Vec::from_iter(self.notices.iter().map(|it| (Tone::Warning, it.clone())));
+        let extras = Vec::from_iter(self.extras.iter().map(|it| (Tone::Dim, it.clone())));
+        let fullest = notices.get(..1).unwrap_or_default();
+        let with_extras = |count| (METERS[0], [figures, fullest, &extras[..count]].concat());
+        let mut forms: Vec<_> = (1..=extras.len()).rev().map(with_extras).collect();
+        let mut add = |parts: &[&[Part]]| forms.extend(METERS.map(|cells| (cells, parts.concat())));
+        notices.chunks(1).for_each(|notice| add(&[figures, notice]));
+        if let ([percent, _, headroom], [.., briefest]) = (figures, &notices[..]) {
+            add(&[&[percent.clone(), headroom.clone(), briefest.clone()]]);
+        }
+        (1..=figures.len()).rev().for_each(|count| add(&[&figures[..count]]));
+        forms
     }
 
     pub fn meter(&self, cells: usize) -> Line {
@@ -78,7 +86,7 @@ impl Row {
     }
 
     /// What follows the meter, the part to be kept longest first.
-    fn figures(&self) -> Vec<(Tone, String)> {
+    fn figures(&self) -> Vec<Part> {
         let Some(fill) = self.reading.fill() else {
             return vec![(Tone::Dim, absence(self.reading.content).to_owned())];
         };

@@ -1,10 +1,17 @@
 //! The extras that a user can add to the row.
 
 use ctxview_core::cost::Dollars;
-use ctxview_core::{Price, counted};
+use ctxview_core::{Price, Tokens, counted};
 
 use crate::gauge::Snapshot;
-use crate::options::Segment;
+use crate::lines::nudge;
+use crate::options::{Options, Segment};
+use crate::text::{one_line, truncate};
+
+const LONGEST_NAME: usize = 40;
+const MINUTE: u64 = 60_000;
+/// With fewer tokens held, a cold cache costs little more than a fresh session does.
+const WORTH_A_NOTICE: u64 = 50_000;
 
 /// What the segments draw on, besides the reading. Times are in milliseconds since 1970.
 #[derive(Debug, Default, Clone)]
@@ -36,11 +43,29 @@ pub struct RateLimit {
     pub resets_at: Option<u64>,
 }
 
+impl RateLimit {
+    fn is_near(self) -> bool {
+        self.percent_used.is_some_and(|used| used.round() >= 80.0)
+    }
+}
+
 impl Facts {
+    /// In this folder.
+    pub fn at(self, folder: Option<&str>, home: Option<&str>) -> Self {
+        let name = |folder: &str| match folder.rsplit(['/', '\\']).find(|name| !name.is_empty()) {
+            _ if Some(folder) == home => "~".to_owned(),
+            name => name.unwrap_or(folder).to_owned(),
+        };
+        Self { folder: folder.map(name), ..self }
+    }
+
     /// `None` when there is nothing to show.
-    pub(super) fn text(&self, segment: Segment, snapshot: &Snapshot) -> Option<String> {
+    pub fn text(&self, segment: Segment, snapshot: &Snapshot, ellipsis: &str) -> Option<String> {
+        let cut = |name: &Option<String>| {
+            Some(truncate(one_line(name.as_ref()?).trim(), LONGEST_NAME, ellipsis))
+        };
         match segment {
-            Segment::Model => self.model.clone(),
+            Segment::Model => cut(&self.model),
             Segment::Cost => Some(self.cost?.to_string()),
             Segment::TurnsLeft => Some(match snapshot.turns_left? {
                 turns @ ..1_000 => format!("~{} left", counted(turns, "turn")),
@@ -48,9 +73,25 @@ impl Facts {
             }),
             Segment::Cache => self.cache_text(snapshot),
             Segment::Limits => Some(self.limits_text()),
-            Segment::Dir => self.folder.clone(),
-            Segment::Branch => self.branch.clone(),
+            Segment::Dir => cut(&self.folder),
+            Segment::Branch => cut(&self.branch),
         }
+    }
+
+    /// What the nudge says in the row, in ever fewer words.
+    pub(super) fn notices(&self, snapshot: &Snapshot, options: &Options) -> Vec<String> {
+        let cold = self.cache.filter(|cache| cache.warm_until.is_none_or(|end| end <= self.now));
+        let held = snapshot.reading.fill().map(|fill| fill.held.tokens());
+        if let (Some(cache), Some(price), Some(held @ WORTH_A_NOTICE..)) =
+            (cold, self.price, held.map(|held| held.0))
+        {
+            let cost = |size| Dollars::new(price.rewrite(size, cache.lasts_an_hour));
+            let brief = format!("cache cold: next prompt ~{}", cost(Tokens(held)));
+            let fresh = nudge::fresh_size(snapshot).map(cost);
+            let full = fresh.map(|fresh| format!("{brief}, or ~{fresh} in a fresh session"));
+            return full.into_iter().chain([brief]).collect();
+        }
+        Vec::from_iter(nudge::rung(snapshot, options).map(|_| "handoff suggested".to_owned()))
     }
 
     /// When a segment next changes by itself.
@@ -62,8 +103,11 @@ impl Facts {
                 Some(self.now + left % if left > 60_000 { 60_000 } else { 1_000 } + 1_000)
             }
             Segment::Limits => {
-                let resets = [self.five_hours.resets_at, self.seven_days.resets_at];
-                resets.into_iter().flatten().filter(|reset| *reset > self.now).min()
+                let next = |limit: RateLimit| {
+                    let left = limit.resets_at?.checked_sub(self.now)?;
+                    Some(self.now + if limit.is_near() { left % MINUTE } else { left } + 1)
+                };
+                [self.five_hours, self.seven_days].into_iter().filter_map(next).min()
             }
             _ => None,
         }
@@ -84,12 +128,22 @@ impl Facts {
         Some(format!("{state} ({}{cost})", fill.held.mark()))
     }
 
-    /// `5h 23% 7d 41%`: how much of the plan's rate limits is used.
+    /// `5h 92% (resets in 1h 20m) 7d 41%`: how much of the plan's rate limits is used.
     fn limits_text(&self) -> String {
         let used = |(name, limit): (&str, RateLimit)| {
             // A figure from before the reset is no longer true.
             let is_current = limit.resets_at.is_none_or(|reset| reset > self.now);
-            Some(format!("{name} {}%", limit.percent_used.filter(|_| is_current)?.round()))
+            let used = limit.percent_used.filter(|_| is_current)?.round() as u64;
+            let reset = limit.resets_at.filter(|_| limit.is_near()).map(|reset| {
+                match (reset - self.now).div_ceil(MINUTE) {
+                    minutes @ ..60 => format!(" (resets in {minutes}m)"),
+                    minutes @ ..1_440 => {
+                        format!(" (resets in {}h {}m)", minutes / 60, minutes % 60)
+                    }
+                    minutes => format!(" (resets in {}d {}h)", minutes / 1_440, minutes / 60 % 24),
+                }
+            });
+            Some(format!("{name} {used}%{}", reset.unwrap_or_default()))
         };
         let limits = [("5h", self.five_hours), ("7d", self.seven_days)];
         Vec::from_iter(limits.into_iter().filter_map(used)).join(" ")

@@ -75,7 +75,7 @@ impl Tree {
     /// passes outranks the others, which may describe one that was declined.
     pub fn count(&mut self, response: usize, counts: Request, has_passes: bool) {
         let (known, had_passes) = &mut self.responses[response];
-        if has_passes > *had_passes {
+        if has_passes && !*had_passes {
             (known.held, *had_passes) = (counts.held, true);
         } else if has_passes == *had_passes {
             known.held = known.held.max(counts.held);

@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use ctxview_core::Tokens;
 use ctxview_core::cost::Dollars;
-use ctxview_meter::client::Version;
-use ctxview_meter::gauge::{Reported, Sighting};
-use ctxview_meter::row::{self, Facts};
 use ctxview_transcript::usage::Usage;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::paths;
-use crate::platform::Env;
+use super::Version;
+use crate::gauge::{Reported, Sighting};
+use crate::row::{self, Facts};
 
 /// Any JSON object is a payload: a field that is missing, or has changed its shape, is only unknown.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
@@ -111,6 +109,9 @@ lenient! {
         prompt: Option<&'a RawValue>,
         /// Of a session's start: `startup`, `resume`, `clear` or `compact`.
         source: Option<String>,
+        /// Of a resumed session's start: whether its cache has gone cold, and what warming it will cost.
+        prompt_cache_likely_expired: bool,
+        estimated_cache_write_usd: Option<f64>,
         tool_name: Option<String>,
         tool_use_id: Option<String>,
         #[serde(borrow)]
@@ -181,21 +182,9 @@ impl StatusPayload {
     pub fn folder(&self) -> Option<&Path> {
         self.workspace.current_dir.as_deref().or(self.cwd.as_deref())
     }
-
-    pub fn project(&self, env: &Env) -> PathBuf {
-        let stated = self.workspace.project_dir.clone().or_else(|| env.path("CLAUDE_PROJECT_DIR"));
-        stated.or_else(|| self.cwd.clone()).unwrap_or_else(|| env.cwd.clone())
-    }
 }
 
 impl HookPayload<'_> {
-    /// `cwd` follows a `cd` in the Bash tool, so it is only the second choice.
-    pub fn project(&self, env: &Env) -> PathBuf {
-        env.path("CLAUDE_PROJECT_DIR")
-            .or_else(|| self.cwd.clone())
-            .unwrap_or_else(|| paths::project(env))
-    }
-
     /// Whether the prompt is the client's own notice that a background task has ended.
     pub fn is_notification(&self) -> bool {
         self.prompt
