@@ -4,9 +4,10 @@ import type { CommandRunInput, CommandSpec } from 'claude-code'
 import { contextWords } from './context.ts'
 import { handoffWords } from './handoff.ts'
 import { type Host, messageOf, type Word } from './host.ts'
+import { reportWords } from './reports.ts'
 import { visibilityWords } from './visibility.ts'
 
-const words: Word[] = [...visibilityWords, ...contextWords, ...handoffWords]
+const words: Word[] = [...visibilityWords, ...contextWords, ...reportWords, ...handoffWords]
 const hint = `[${words.flatMap(({ word }) => word || []).join('|')}]`
 
 export const commands: CommandSpec[] = [

@@ -4,7 +4,7 @@ import type { Elements, On, RenderElement, RenderSurface } from 'claude-code'
 import { refresh } from './band.ts'
 import { run } from './binary.ts'
 import { type Host, messageOf, type Word } from './host.ts'
-import { place } from './output.ts'
+import { MARGINS, place } from './output.ts'
 import { drawLine, type Line, plain } from './spans.ts'
 
 type Row = { line: Line; body: Line[] }
@@ -12,6 +12,7 @@ type Section = { title: string; header: Line | null; rows: Row[]; from_end: bool
 
 type Pane = {
   host: Host
+  layOut: (columns: number) => Promise<Section[]>
   sections: Section[]
   /** The width that the sections were laid out for. */
   columns: number
@@ -25,8 +26,6 @@ type Pane = {
 const PANE = 'ctxview-details'
 /** Lines in a page. The client lays all of them out again at each key. */
 const PAGE = 200
-/** What the client's margins take of the terminal's width. */
-const MARGINS = 6
 const FOLD_MARK = 2
 
 let pane: Pane | undefined
@@ -59,18 +58,26 @@ async function ask<T>(host: Host, view: string, columns: number): Promise<T> {
   return JSON.parse(await run(host, ['context', view, '--spans', String(Math.max(columns, 0))]))
 }
 
-async function openDetails(host: Host, columns: number): Promise<void> {
-  const sections = await ask<Section[]>(host, 'details', columns - FOLD_MARK)
-  pane = { host, sections, columns, tab: 0, query: '', page: 0 }
+function openDetails(host: Host, columns: number): Promise<void> {
+  const layOut = (columns: number) => ask<Section[]>(host, 'details', columns - FOLD_MARK)
+  return openPane(host, { title: 'Context', command: 'context details', columns, layOut })
+}
+
+/** `command` shows the same in a terminal. */
+type Content = Pick<Pane, 'columns' | 'layOut'> & { title: string; command: string }
+
+export async function openPane(host: Host, content: Content): Promise<void> {
+  const { title, command, columns, layOut } = content
+  pane = { host, layOut, sections: await layOut(columns), columns, tab: 0, query: '', page: 0 }
   const { isPlaced } = await host.openPane({
     id: PANE,
-    title: 'Context',
+    title,
     focus: true,
     closeOnEscape: true,
     rows: 40,
     columns: 110,
   })
-  if (!isPlaced) host.say('No pane can open here. Run `ctxview context details` in a terminal.')
+  if (!isPlaced) host.say(`No pane can open here. Run \`ctxview ${command}\` in a terminal.`)
   host.redraw()
 }
 
@@ -78,7 +85,7 @@ async function openDetails(host: Host, columns: number): Promise<void> {
 async function reflow(shown: Pane, columns: number): Promise<void> {
   shown.columns = columns
   try {
-    const sections = await ask<Section[]>(shown.host, 'details', columns - FOLD_MARK)
+    const sections = await shown.layOut(columns)
     if (shown.columns === columns) change(shown, { sections })
   } catch (error) {
     shown.host.debug(messageOf(error))

@@ -4,6 +4,9 @@ import type { On } from 'claude-code'
 import type { Host } from './host.ts'
 import { drawLines, type Line } from './spans.ts'
 
+/** What the client's margins take of the terminal's width. */
+export const MARGINS = 6
+
 const placed = new Map<string, readonly Line[]>()
 
 /** Puts lines in the conversation, for the user alone. False where the client cannot. */

@@ -4,35 +4,45 @@ use std::io;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use ctxview_core::Tokens;
 use ctxview_core::calibrate::Outcome;
-use ctxview_core::{Mode, Tokens};
+use ctxview_core::threshold::SMALLEST_CHOICE;
 use ctxview_meter::options::Options;
 
 use super::stats::{HistoryArgs, read_history};
 use crate::host::settings;
+use crate::install;
 use crate::platform::Env;
 use crate::stats::calibration::Calibration;
 use crate::stats::view::calibration as view;
+use crate::stats::windows::Client;
 use crate::term::Screen;
 use crate::term::format::{self, TableFormat};
-use crate::{gauge, install};
 
-/// Find the nudge point that suits your history
+/// Find the compaction window and the nudge point that suit your history
 ///
-/// Replays your sessions against each candidate for nudgeFrom. It recommends the knee: the size
+/// Replays your sessions under other values of autoCompactWindow, and estimates the cost and the
+/// number of compactions of each. It prints the command that sets one, and never sets it itself.
+///
+/// It also replays them against each candidate for nudgeFrom, and recommends the knee: the size
 /// that comes before the most spend while interrupting the fewest sessions.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  ctxview calibrate --since 30d           judge by the last month
-  ctxview calibrate --at 120k --at 180k   compare sizes of your own
-  ctxview calibrate --apply               store the recommendation as nudgeFrom")]
+  ctxview calibrate --since 30d                   judge by the last month
+  ctxview calibrate --window 180k --window 220k   compare compaction windows of your own
+  ctxview calibrate --at 120k --at 180k           compare nudge points of your own
+  ctxview calibrate --apply                       store the recommended nudgeFrom")]
 pub struct Args {
-    /// Store the recommendation as nudgeFrom
+    /// A compaction window to try, in place of the usual ones; may be repeated
+    #[arg(long, value_name = "TOKENS", value_parser = window)]
+    pub window: Vec<Tokens>,
+
+    /// Store the recommended nudge point as nudgeFrom
     #[arg(long)]
     pub apply: bool,
 
-    /// A size to try, in place of the usual candidates; may be repeated
+    /// A nudge point to try, in place of the usual candidates; may be repeated
     #[arg(long, value_name = "TOKENS")]
     pub at: Vec<Tokens>,
 
@@ -44,19 +54,18 @@ pub struct Args {
     pub history: HistoryArgs,
 }
 
+fn window(text: &str) -> Result<Tokens> {
+    let size = text.parse()?;
+    ensure!(size >= SMALLEST_CHOICE, "Claude Code takes no window under {SMALLEST_CHOICE}");
+    Ok(size)
+}
+
 pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let selection = args.history.resolve(env)?;
     let history = read_history(&selection)?;
     let options = Options::load(env, &settings::of_user(env));
-    let project = selection.project.as_ref().unwrap_or(&env.cwd);
-    let threshold_of = |model: &str, peak: Tokens| {
-        let limit_of = |model: &str| gauge::peek(env, None, project, Some(model)).reading.limit;
-        // A transcript does not say that a model was given the large window, but its sizes do.
-        let limit = Some(limit_of(model)).filter(|limit| peak <= limit.window.tokens());
-        let limit = limit.unwrap_or_else(|| limit_of(&format!("{model}[1m]")));
-        (limit.mode != Mode::Off).then(|| limit.threshold.tokens())
-    };
-    let mut all = Calibration::of(&history, options.ladder(), &args.at, threshold_of);
+    let client = Client::of(&selection, env);
+    let mut all = Calibration::of(&history, &client, options.ladder(), &args.at, &args.window);
 
     if let Some(size) = all.recommended.filter(|_| args.apply) {
         install::store_options(&[("nudgeFrom", &size.0.to_string())], env)?;

@@ -8,15 +8,15 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::platform::Env;
-use crate::stats::live::{self, Live};
+use crate::stats::live::{self, Bills, Live};
 use crate::stats::view::{self as view};
 use crate::term::Screen;
 use crate::term::format::{self, TableFormat};
 
 /// List every live session, the nearest to compaction first
 ///
-/// Shows each running Claude Code with its folder, its meter and how long it has been idle,
-/// whether or not ctxview is its status line.
+/// Shows each running Claude Code with its title, its meter, its cost, the state of its cache and
+/// how long it has been idle, whether or not ctxview is its status line.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -30,6 +30,10 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub format: TableFormat,
+
+    /// For the mod: styled spans as JSON, laid out for this many columns
+    #[arg(long, value_name = "COLUMNS", hide = true, conflicts_with_all = ["format", "watch"])]
+    pub spans: Option<u16>,
 }
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -39,10 +43,10 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     if args.watch {
         return watch(args.format, env.clone(), &mut out);
     }
-    let sessions = live::sessions(env);
+    let sessions = live::sessions(env, &mut Bills::default());
     match args.format {
         TableFormat::Json => format::json(&mut out, &json!({"rows": sessions}))?,
-        format => print(&sessions, format, &Screen::of(env), &mut out)?,
+        format => print(&sessions, format, &Screen::of(env).for_mod(args.spans), &mut out)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -62,11 +66,12 @@ fn print(
 
 /// Ends with a signal, or when the output is closed.
 fn watch(format: TableFormat, mut env: Env, out: &mut impl Write) -> Result<ExitCode> {
-    let mut shown = None;
+    let (mut shown, mut bills) = (None, Bills::default());
     loop {
         env.now = SystemTime::now();
-        let (sessions, screen) = (live::sessions(&env), Screen::of(&env));
-        let state = |it: &Live| (it.id.clone(), it.status.clone(), it.reading);
+        let (sessions, screen) = (live::sessions(&env, &mut bills), Screen::of(&env));
+        let state =
+            |it: &Live| (it.id.clone(), it.status.clone(), it.reading, it.cost_usd, it.cache);
         let states = Some(Vec::from_iter(sessions.iter().map(state)));
         match screen.rows.filter(|_| format == TableFormat::Text) {
             Some(rows) => {

@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use ctxview_meter::prices::{Entry, Prices};
-use ctxview_meter::text::Line;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -16,31 +14,33 @@ use serde::Serialize;
 use crate::host::{paths, settings};
 use crate::platform::Env;
 use crate::stats::export::RequestRow;
-use crate::stats::group::Row;
 use crate::stats::overview::Overview;
 use crate::stats::period::Period;
+use crate::stats::report::{By, Report};
 use crate::stats::view::{self as view, tables};
-use crate::stats::{History, Scan, Selection};
+use crate::stats::{History, Selection};
 use crate::term::Screen;
 use crate::term::format::{self, TableFormat};
 
 /// Show where your tokens and money went
 ///
-/// Reads Claude Code's transcripts and counts each billed request once. Costs are API list prices,
-/// whatever plan you are on.
+/// Reads Claude Code's transcripts and counts each billed request once. It prices the cache misses,
+/// and ends with the changes that would have saved most. Costs are API list prices, whatever plan
+/// you are on.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   ctxview stats                            the whole history on one screen
   ctxview stats --by day --since 7d        the last week, day by day
   ctxview stats --by session --project .   this project's dearest sessions
+  ctxview stats --session 5ba6             why one of them cost so much
   ctxview stats --requests > me.jsonl      a row per request, with no conversation text")]
 pub struct Args {
     /// Print a table with a row for each of these
     #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
     pub by: Option<By>,
 
-    /// Keep to the dearest rows or the latest days; 0 is all [default: 20 in text, but every day]
+    /// Keep to the dearest rows or the latest; 0 is all [default: 20 in text, but every day, week or month]
     #[arg(long, value_name = "ROWS", requires = "by")]
     pub top: Option<usize>,
 
@@ -55,6 +55,10 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub format: TableFormat,
+
+    /// For the mod: styled spans as JSON, laid out for this many columns
+    #[arg(long, value_name = "COLUMNS", hide = true, conflicts_with_all = ["format", "requests"])]
+    pub spans: Option<u16>,
 
     #[command(flatten)]
     pub history: HistoryArgs,
@@ -77,6 +81,10 @@ pub struct HistoryArgs {
     /// Keep to the sessions that were started in this folder, or below it
     #[arg(long, value_name = "FOLDER")]
     pub project: Option<PathBuf>,
+
+    /// Keep to one session, by its id or the start of it
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
 
     /// Take prices from this JSON file [default: $CTXVIEW_PRICES, or ~/.claude/ctxview/prices.json]
     #[arg(long, value_name = "FILE")]
@@ -102,35 +110,17 @@ impl HistoryArgs {
             roots_are_named: !self.paths.is_empty(),
             period,
             project: self.project.as_ref().map(real),
+            session: self.session.clone(),
             zone: now.time_zone().clone(),
             prices: settings::prices(env, self.prices.as_deref())?,
         })
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum By {
-    /// In local time
-    Day,
-    /// The folder that a session was started in
-    Project,
-    /// With its subagents
-    Session,
-    /// An advisor's pass counts under the advisor's model
-    Model,
-    /// What each tool's results put into the context
-    Tool,
-    /// What a request's context held
-    #[value(alias = "context", alias = "context-size")]
-    Size,
-}
-
-/// The rows that a ranking shows as text, unless `--top` says otherwise.
-const USUAL_TOP: usize = 20;
-
 pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let selection = args.history.resolve(env)?;
-    let (screen, mut out) = (Screen::of(env), BufWriter::new(io::stdout().lock()));
+    let (screen, mut out) =
+        (Screen::of(env).for_mod(args.spans), BufWriter::new(io::stdout().lock()));
     if args.list_prices {
         list_prices(&selection.prices, args.format, &screen, &mut out)?;
     } else {
@@ -140,7 +130,8 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
         } else {
             let all = &Overview::of(&history, &selection, env);
             let (selection, history, screen) = (&selection, &history, &screen);
-            Report { args: &args, selection, history, all, screen }.print(&mut out)?;
+            let Args { by, top, format, .. } = args;
+            Report { by, top, format, selection, history, all, screen }.print(&mut out)?;
         }
     }
     out.flush()?;
@@ -183,74 +174,6 @@ fn list_prices(
         TableFormat::Json => format::json(out, &BTreeMap::from_iter(entries)),
         TableFormat::Csv => {
             format::csv(out, None, entries.map(|(model, entry)| Named { model, entry }))
-        }
-    }
-}
-
-struct Report<'a> {
-    args: &'a Args,
-    selection: &'a Selection,
-    history: &'a History,
-    all: &'a Overview<'a>,
-    screen: &'a Screen,
-}
-
-impl Report<'_> {
-    fn print(&self, out: &mut impl Write) -> Result<()> {
-        let Self { all, screen, .. } = self;
-        match self.args.by {
-            None => self.rows(out, &all.days, || view::overview::lines(all, screen)),
-            Some(By::Day) => {
-                let (rest, shown) = all.days.split_at(all.days.len() - self.top(all.days.len()));
-                self.rows(out, shown, || tables::spend(shown, rest, all, screen))
-            }
-            Some(By::Project) => self.ranking(out, &all.projects),
-            Some(By::Session) => self.ranking(out, &self.history.by_session()),
-            Some(By::Model) => self.ranking(out, &all.models),
-            Some(By::Size) => self.ranking(out, &all.sizes),
-            Some(By::Tool) => {
-                let top = self.top(all.tools.len());
-                self.rows(out, &all.tools[..top], || tables::tools(&all.tools, top, screen))
-            }
-        }
-    }
-
-    /// How many of `rows` to print.
-    fn top(&self, rows: usize) -> usize {
-        let is_cut = self.args.format == TableFormat::Text && self.args.by != Some(By::Day);
-        let top = self.args.top.or(is_cut.then_some(USUAL_TOP)).filter(|top| *top > 0);
-        top.map_or(rows, |top| top.min(rows))
-    }
-
-    fn ranking<K>(&self, out: &mut impl Write, rows: &[Row<K>]) -> Result<()>
-    where
-        K: tables::Key + Serialize + Default,
-    {
-        let (shown, rest) = rows.split_at(self.top(rows.len()));
-        self.rows(out, shown, || tables::spend(shown, rest, self.all, self.screen))
-    }
-
-    fn rows<R: Serialize + Default>(
-        &self,
-        out: &mut impl Write,
-        rows: &[R],
-        text: impl FnOnce() -> Vec<Line>,
-    ) -> Result<()> {
-        #[derive(Serialize)]
-        struct Json<'a, R> {
-            #[serde(flatten)]
-            all: &'a Overview<'a>,
-            rows: &'a [R],
-            scan: &'a Scan,
-        }
-        let Self { all, screen, history, .. } = self;
-        match self.args.format {
-            TableFormat::Text if history.requests.is_empty() => {
-                screen.print(out, &view::overview::nothing(all, &self.selection.place(), screen))
-            }
-            TableFormat::Text => screen.print(out, &text()),
-            TableFormat::Json => format::json(out, &Json { all, rows, scan: &history.scan }),
-            TableFormat::Csv => format::csv(out, Some(&R::default()), rows),
         }
     }
 }

@@ -39,9 +39,12 @@ impl Worktree {
         self.git_dir.parent().is_some_and(|all| all.ends_with("worktrees"))
     }
 
-    /// The root of the main worktree, if this one is linked to it.
+    /// If this worktree is linked: the root of the main one, or a bare repository's own folder.
     pub fn main_root(&self) -> Option<PathBuf> {
-        self.git_dir.ancestors().nth(3).filter(|_| self.is_linked()).map(Path::to_owned)
+        let shared = self.git_dir.ancestors().nth(2).filter(|_| self.is_linked())?;
+        let root = shared.parent().filter(|_| shared.ends_with(".git")).unwrap_or(shared);
+        // The link may be relative. Windows would resolve it to a `\\?\` path.
+        root.canonicalize().ok().filter(|_| cfg!(unix)).or_else(|| Some(root.to_owned()))
     }
 
     /// The file that changes when another branch is checked out.

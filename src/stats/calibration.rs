@@ -1,14 +1,15 @@
-//! The history as the nudge would have met it, and what follows for `nudgeFrom`.
+//! The report of `calibrate`: the compaction windows, and the history as the nudge would have met it.
 
-use ctxview_core::Tokens;
 use ctxview_core::calibrate::{self, NoKnee, Outcome, Step};
 use ctxview_core::nudge::Ladder;
+use ctxview_core::{Mode, Tokens};
 use ctxview_meter::prices::Basis;
 use ctxview_transcript::billing::Role;
 use serde::Serialize;
 
 use super::History;
 use super::tally::Tally;
+use super::windows::{Client, Windows};
 
 /// The sizes that are tried, in thousands of tokens, beside the one in force.
 const CANDIDATES: [u64; 11] = [50, 75, 100, 125, 150, 200, 250, 300, 400, 500, 700];
@@ -27,25 +28,30 @@ pub struct Calibration<'a> {
     pub model: Option<&'a str>,
     pub threshold: Option<Tokens>,
     pub sessions: usize,
+    /// Those that really took place.
+    pub compactions: usize,
     pub totals: Tally,
     pub prices: Basis,
     pub unpriced_models: Vec<&'a str>,
     pub rows: Vec<Outcome>,
+    #[serde(flatten)]
+    pub windows: Windows,
 }
 
 impl<'a> Calibration<'a> {
-    /// `threshold_of` is given a model and the most that it has held. With no `candidates`, the
-    /// usual ones are tried.
+    /// With no `candidates` for the nudge, or no `windows`, the usual ones are tried.
     pub fn of(
         history: &'a History,
+        client: &Client<'_>,
         current: Ladder,
         candidates: &[Tokens],
-        threshold_of: impl FnOnce(&str, Tokens) -> Option<Tokens>,
+        windows: &[Tokens],
     ) -> Self {
         let models = history.by_model();
         let totals: Tally = models.iter().map(|row| &row.tally).sum();
         let dearest = models.first();
-        let threshold = dearest.and_then(|row| threshold_of(row.key.model, row.tally.peak));
+        let limit = dearest.map(|row| client.limit(row.key.model, row.tally.peak));
+        let threshold = limit.filter(|it| it.mode != Mode::Off).map(|it| it.threshold.tokens());
 
         let mut sizes = candidates.to_vec();
         if sizes.is_empty() {
@@ -68,32 +74,26 @@ impl<'a> Calibration<'a> {
             model: dearest.map(|row| row.key.model),
             threshold,
             sessions: sessions.len(),
+            compactions: history.compactions.len(),
             totals,
             prices: history.basis,
             unpriced_models: history.unpriced_models(),
             rows,
+            windows: Windows::of(history, &models, client, windows),
         }
     }
 }
 
 /// The requests of each session that has any, in order.
 fn steps(history: &History) -> Vec<Vec<Step>> {
-    let mut compactions = vec![Vec::new(); history.sessions.len()];
-    for compaction in &history.compactions {
-        if let (session, Role::Main) = history.threads[compaction.thread as usize] {
-            compactions[session].extend(compaction.time);
-        }
-    }
     let mut sessions = vec![Vec::new(); history.sessions.len()];
     for request in &history.requests {
         let (session, is_main) =
             (history.session_of(request), history.role_of(request) == Role::Main);
-        let passed =
-            compactions[session].extract_if(.., |time| is_main && Some(*time) <= request.time);
         sessions[session].push(Step {
             held: is_main.then(|| request.held()),
             follows_prompt: request.follows_prompt,
-            follows_compaction: passed.count() > 0,
+            follows_compaction: is_main && request.circumstances.follows.is_some(),
             cost: history.tally(request).cost,
         });
     }

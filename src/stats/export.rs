@@ -1,13 +1,15 @@
 //! A row for each request, for other programs.
 
 use ctxview_core::Tokens;
+use ctxview_core::cache::Cause;
 use ctxview_core::cost::Dollars;
-use ctxview_transcript::billing::{Request, Role};
+use ctxview_transcript::billing::Role;
 use jiff::civil::Date;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
-use super::History;
-use super::group::as_text;
+use super::keys::as_text;
+use super::{Billed, History};
 
 /// One request. It holds no text of the conversation.
 #[derive(Debug, Default, Serialize)]
@@ -33,10 +35,13 @@ pub struct RequestRow<'a> {
     cost_usd: Option<Dollars>,
     /// Whether `cost_usd` covers every pass.
     priced: bool,
+    branch: Option<&'a str>,
+    cache_miss: Option<Cause>,
+    cache_miss_cost_usd: Option<Dollars>,
 }
 
 impl<'a> RequestRow<'a> {
-    pub fn of(request: &'a Request, history: &'a History) -> Self {
+    pub fn of(request: &'a Billed, history: &'a History) -> Self {
         let (session, tally) =
             (&history.sessions[history.session_of(request)], history.tally(request));
         let (context, charges) = (request.context(), tally.charges);
@@ -65,6 +70,24 @@ impl<'a> RequestRow<'a> {
             regional: charges.regional,
             cost_usd: tally.known_cost(),
             priced: tally.unpriced == 0,
+            branch: request.circumstances.branch.as_deref(),
+            cache_miss: request.miss().map(|miss| miss.cause),
+            cache_miss_cost_usd: request.miss().and_then(|_| tally.misses().cost_usd),
         }
     }
+}
+
+/// A row for a spreadsheet: `cache_misses.requests` becomes `cache_misses_requests`, and lists go.
+pub fn flat(row: impl Serialize) -> serde_json::Result<Map<String, Value>> {
+    let mut cells = Map::new();
+    for (key, value) in serde_json::from_value::<Map<_, _>>(serde_json::to_value(row)?)? {
+        match value {
+            Value::Object(fields) => cells.extend(
+                (fields.into_iter().filter(|(_, value)| !value.is_array()))
+                    .map(|(inner, value)| (format!("{key}_{inner}"), value)),
+            ),
+            value => drop(cells.insert(key, value)),
+        }
+    }
+    Ok(cells)
 }

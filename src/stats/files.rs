@@ -58,6 +58,14 @@ pub fn read<'a>(roots: impl Iterator<Item = &'a PathBuf>) -> Result<(Ledger, Sca
     Ok((ledger, scan))
 }
 
+/// The bytes of all transcripts in these places: what changes whenever one is added to.
+pub fn size(roots: &[PathBuf]) -> u64 {
+    let mut found = Vec::new();
+    // One that is missing has none.
+    roots.iter().for_each(|root| drop(find(root, &mut found, &mut Scan::default())));
+    found.iter().map(|(size, _)| size).sum()
+}
+
 /// A file that is named is read whatever it is called; a folder is searched for transcripts.
 fn find(root: &Path, found: &mut Vec<(u64, PathBuf)>, scan: &mut Scan) -> Result<()> {
     let metadata = root.metadata().with_context(|| {
@@ -89,18 +97,19 @@ fn drain(work: &Mutex<Work>, progress: &Progress) {
     let lock = || work.lock().unwrap_or_else(PoisonError::into_inner);
     let next = || lock().waiting.pop();
     while let Some((_, path)) = next() {
-        let bill = File::open(&path)
-            .and_then(|file| billing::scan(progress.bar.wrap_read(file), models::tokenizer));
+        let survey = File::open(&path)
+            .and_then(|file| billing::survey(progress.bar.wrap_read(file), models::tokenizer));
         progress.show_if_long();
         let mut work = lock();
-        match bill {
-            Ok(bill) => {
+        match survey {
+            Ok(survey) => {
+                let bill = &survey.bill;
                 work.scan.files += 1;
                 if bill.damaged_lines > 0 {
                     let path = path.display().to_string();
                     work.scan.damaged.push(Damaged { path, lines: bill.damaged_lines });
                 }
-                work.ledger.add(bill, &path);
+                work.ledger.add(survey, &path);
             }
             Err(error) => work.scan.unreadable.push(unreadable(&path, &error)),
         }

@@ -1,82 +1,73 @@
-//! The history, divided by day, project, session, model, size or tool.
+//! The history, divided by time, place, session, thread, model, size or tool.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use ctxview_core::Tokens;
+use ctxview_transcript::billing::Role;
+use jiff::ToSpan;
 use jiff::civil::Date;
-use serde::Serialize;
 
-use super::History;
+use super::keys::*;
+use super::period::BLOCK;
 use super::tally::Tally;
+use super::{Billed, History, repository};
 
 /// Where each band of context size starts.
 const SIZES: [u64; 5] = [0, 50_000, 100_000, 200_000, 400_000];
 /// Where each band of session length starts, in requests.
 const LENGTHS: [u64; 5] = [0, 25, 100, 250, 1_000];
 
-/// The requests that have a key in common.
-#[derive(Debug, Default, Serialize)]
-pub struct Row<K> {
-    #[serde(flatten)]
-    pub key: K,
-    #[serde(flatten)]
-    pub tally: Tally,
-}
-
-#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct DayKey {
-    #[serde(serialize_with = "as_text")]
-    pub day: Option<Date>,
-}
-
-#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct ProjectKey<'a> {
-    pub project: Option<&'a str>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct SessionKey<'a> {
-    pub session: &'a str,
-    pub project: Option<&'a str>,
-    #[serde(serialize_with = "as_text")]
-    pub last_day: Option<Date>,
-}
-
-#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct ModelKey<'a> {
-    pub model: &'a str,
-}
-
-/// At least `from`, and less than `below`.
-#[derive(Debug, Default, Clone, Copy, Serialize)]
-pub struct Band {
-    pub from: u64,
-    pub below: Option<u64>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct LengthKey {
-    #[serde(flatten)]
-    pub band: Band,
-    pub sessions: u64,
-}
-
-/// What one tool's results put into the context. The counts are estimates.
-#[derive(Debug, Default, Serialize)]
-pub struct ToolRow<'a> {
-    pub tool: &'a str,
-    pub calls: u64,
-    pub tokens: Tokens,
-    pub largest: Tokens,
-}
-
 impl History {
     pub fn by_day(&self) -> Vec<Row<DayKey>> {
+        self.by(|request| DayKey { day: self.day_of(request) })
+    }
+
+    pub fn by_week(&self) -> Vec<Row<WeekKey>> {
+        let monday = |day: Date| day.saturating_sub(day.weekday().to_monday_zero_offset().days());
+        self.by(|request| WeekKey { week: self.day_of(request).map(monday) })
+    }
+
+    pub fn by_month(&self) -> Vec<Row<MonthKey>> {
+        let month = |day: Date| day.strftime("%Y-%m").to_string();
+        self.by(|request| MonthKey { month: self.day_of(request).map(month) })
+    }
+
+    pub fn by_block(&self) -> Vec<Row<BlockKey>> {
+        let start = |time| self.blocks[self.blocks.partition_point(|start| *start <= time) - 1];
+        self.by(|request| {
+            let block = request.time.map(start);
+            let until = block.and_then(|start| start.checked_add(BLOCK).ok());
+            BlockKey { block, until, local: block.map(|start| self.zone.to_datetime(start)) }
+        })
+    }
+
+    pub fn by_repo(&self, home: Option<&Path>) -> Vec<Row<RepoKey>> {
+        let repos = repository::of_each(&self.sessions, home);
+        dearest_first(self.by(|request| RepoKey { repo: repos[self.session_of(request)].clone() }))
+    }
+
+    /// Branches of one name in two repositories are two.
+    pub fn by_branch(&self, home: Option<&Path>) -> Vec<Row<BranchKey<'_>>> {
+        let repos = repository::of_each(&self.sessions, home);
+        dearest_first(self.by(|request| BranchKey {
+            branch: request.circumstances.branch.as_deref(),
+            repo: repos[self.session_of(request)].clone(),
+        }))
+    }
+
+    /// The client's own requests, such as a compaction's, count with the main thread.
+    pub fn by_thread(&self) -> Vec<Row<ThreadKey>> {
+        self.by(|request| ThreadKey {
+            thread: if self.role_of(request) == Role::Subagent { "subagent" } else { "main" },
+        })
+    }
+
+    /// In the order of the keys.
+    pub fn by<'a, K: Ord>(&'a self, key: impl Fn(&'a Billed) -> K) -> Vec<Row<K>> {
         let mut totals = BTreeMap::<_, Tally>::new();
         for request in &self.requests {
-            *totals.entry(DayKey { day: self.day_of(request) }).or_default() +=
-                &self.tally(request);
+            *totals.entry(key(request)).or_default() += &self.tally(request);
         }
         rows(totals)
     }
@@ -90,7 +81,8 @@ impl History {
         }
         let rows = self.sessions.iter().zip(totals).filter_map(|(session, (tally, last))| {
             let (project, last_day) = (session.project.as_deref(), self.day_of(last?));
-            Some(Row { key: SessionKey { session: &session.id, project, last_day }, tally })
+            let title = session.title.as_deref();
+            Some(Row { key: SessionKey { session: &session.id, project, last_day, title }, tally })
         });
         dearest_first(rows.collect())
     }
@@ -168,11 +160,4 @@ fn bands<K>(starts: [u64; 5], key: fn(Band) -> K) -> Vec<Row<K>> {
 
 fn band_of(starts: [u64; 5], value: u64) -> usize {
     starts.partition_point(|start| *start <= value) - 1
-}
-
-pub fn as_text<S: serde::Serializer>(
-    value: &Option<impl ToString>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    value.as_ref().map(ToString::to_string).serialize(serializer)
 }

@@ -2,18 +2,17 @@
 //!
 //! Every choice is made from what the files say, never from the order in which they were read.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use ctxview_transcript::billing::{Bill, Compaction, Request, Role};
+use ctxview_transcript::billing::{Compaction, Request, Role, Survey};
 use jiff::Timestamp;
 
-use super::Session;
+use super::{Billed, Session, Thread};
 
 #[derive(Debug, Default)]
 pub struct Ledger {
     origins: Vec<Origin>,
-    requests: Vec<Request>,
+    requests: Vec<Billed>,
     compactions: Vec<Compaction>,
 }
 
@@ -26,31 +25,39 @@ struct Origin {
     began: Timestamp,
     ended: Option<Timestamp>,
     session: String,
+    agent: Option<String>,
     folder: Option<String>,
+    title: Option<String>,
 }
 
 #[derive(Debug)]
 pub struct Settled {
     pub sessions: Vec<Session>,
-    pub threads: Vec<(usize, Role)>,
-    pub requests: Vec<Request>,
+    pub threads: Vec<Thread>,
+    pub requests: Vec<Billed>,
     pub compactions: Vec<Compaction>,
 }
 
 impl Ledger {
-    pub fn add(&mut self, bill: Bill, path: &Path) {
+    pub fn add(&mut self, survey: Survey, path: &Path) {
+        let Survey { bill, circumstances, agents, title, .. } = survey;
         let offset = self.origins.len() as u32;
         let ended = bill.requests.iter().filter_map(|request| request.time).max();
         let file_stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.origins.extend(bill.threads.into_iter().map(|thread| Origin {
+        self.origins.extend(bill.threads.into_iter().zip(agents).map(|(thread, agent)| Origin {
             role: thread.role,
             began: bill.began.unwrap_or(Timestamp::MAX),
             ended,
             session: thread.session.unwrap_or_else(file_stem),
+            agent,
             folder: bill.folder.clone(),
+            title: title.as_ref().map(|title| title.text.clone()),
         }));
-        let requests = bill.requests.into_iter();
-        self.requests.extend(requests.map(|it| Request { thread: it.thread + offset, ..it }));
+        let requests = bill.requests.into_iter().zip(circumstances);
+        self.requests.extend(requests.map(|(it, circumstances)| Billed {
+            request: Request { thread: it.thread + offset, ..it },
+            circumstances,
+        }));
         let compactions = bill.compactions.into_iter();
         self.compactions
             .extend(compactions.map(|it| Compaction { thread: it.thread + offset, ..it }));
@@ -63,39 +70,71 @@ impl Ledger {
         requests.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         requests.chunk_by_mut(|a, b| a.id == b.id).for_each(tell_apart);
         requests.sort_unstable_by(|a, b| {
-            a.id.cmp(&b.id).then_with(|| origin(a.thread).cmp(origin(b.thread)))
+            (&a.id, origin(a.thread), &a.circumstances).cmp(&(
+                &b.id,
+                origin(b.thread),
+                &b.circumstances,
+            ))
         });
-        requests.dedup_by(|copy, kept| (copy.id == kept.id).then(|| kept.absorb(copy)).is_some());
-        requests.sort_unstable_by(|a, b| a.time.cmp(&b.time).then_with(|| a.id.cmp(&b.id)));
+        requests.dedup_by(|copy, kept| {
+            (copy.id == kept.id).then(|| kept.request.absorb(copy)).is_some()
+        });
 
         compactions.sort_by_cached_key(|it| {
             (it.id.clone(), origin(it.thread), it.time, it.before, it.automatic)
         });
         compactions.dedup_by(|copy, kept| copy.id == kept.id);
 
-        // A subagent may work elsewhere, so a session's folder is that of its first thread.
-        let mut firsts = BTreeMap::<&str, &Origin>::new();
-        for origin in &origins {
-            let first = firsts.entry(&origin.session).or_insert(origin);
-            *first = origin.min(first);
+        // A thread is described by its first file. A subagent may work elsewhere, so a session is
+        // described by its first thread.
+        let mut firsts: Vec<_> = origins.iter().collect();
+        firsts.sort_unstable_by_key(|it| (it.thread(), *it));
+        firsts.dedup_by_key(|it| it.thread());
+        let (mut sessions, mut threads) = (Vec::new(), Vec::new());
+        for of_session in firsts.chunk_by(|a, b| a.session == b.session) {
+            threads.extend(of_session.iter().map(|it| Thread {
+                session: sessions.len(),
+                role: it.role,
+                agent: it.agent.clone(),
+                title: it.title.clone(),
+            }));
+            let Origin { session: id, folder, title, .. } = of_session[0];
+            sessions.push(Session {
+                id: id.clone(),
+                project: folder.clone(),
+                title: title.clone(),
+            });
         }
-        let session = |it: &&Origin| Session { id: it.session.clone(), project: it.folder.clone() };
-        let sessions: Vec<_> = firsts.values().map(session).collect();
-        let thread = |it: &Origin| (sessions.partition_point(|s| s.id < it.session), it.role);
-        let threads = origins.iter().map(thread).collect();
+        let joined = |it: &Origin| firsts.partition_point(|first| first.thread() < it.thread());
+        let joined: Vec<_> = origins.iter().map(|it| joined(it) as u32).collect();
+        let named = requests.iter_mut().map(|it| &mut it.request.thread);
+        for thread in named.chain(compactions.iter_mut().map(|it| &mut it.thread)) {
+            *thread = joined[*thread as usize];
+        }
+        requests.sort_unstable_by(|a, b| {
+            let order = |it: &Billed| (it.time, it.thread, it.circumstances.place);
+            order(a).cmp(&order(b)).then_with(|| a.id.cmp(&b.id))
+        });
         Settled { sessions, threads, requests, compactions }
+    }
+}
+
+impl Origin {
+    /// What the files of one thread have in common.
+    fn thread(&self) -> (&str, Role, Option<&str>) {
+        (&self.session, self.role, self.agent.as_deref())
     }
 }
 
 /// Some relays give every reply one id. Copies of one reply agree on its time or on its size, so
 /// where these do not, each takes its time into its id.
-fn tell_apart(namesakes: &mut [Request]) {
+fn tell_apart(namesakes: &mut [Billed]) {
     let opening = |request: &Request| request.passes[0].charges.sent();
     let first = &namesakes[0];
     let sizes_differ = namesakes.iter().any(|it| opening(it) != opening(first));
     let times_differ = namesakes.iter().any(|it| it.time != first.time);
     if sizes_differ && (times_differ || first.time.is_none()) {
-        for request in namesakes {
+        for Billed { request, .. } in namesakes {
             let mark = request.time.map_or(opening(request).0 as i64, Timestamp::as_millisecond);
             request.id = format!("{}@{mark}", request.id).into();
         }
@@ -104,6 +143,8 @@ fn tell_apart(namesakes: &mut [Request]) {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use ctxview_core::Tokenizer;
     use proptest::prelude::*;
     use serde_json::json;
@@ -127,12 +168,15 @@ mod tests {
                 format!("{record}\n")
             };
             let text: String = lines.iter().map(line).collect();
-            let bill = ctxview_transcript::billing::scan(text.as_bytes(), |_| Tokenizer::Current);
+            let bill = ctxview_transcript::billing::survey(text.as_bytes(), |_| Tokenizer::Current);
             ledger.add(bill.unwrap(), Path::new("file"));
         }
         let Settled { sessions, threads, requests, .. } = ledger.settle();
-        let session = |thread: u32| sessions[threads[thread as usize].0].id.clone();
-        requests.into_iter().map(|it| (session(it.thread), Request { thread: 0, ..it })).collect()
+        let session = |thread: u32| sessions[threads[thread as usize].session].id.clone();
+        requests
+            .into_iter()
+            .map(|it| (session(it.thread), Request { thread: 0, ..it.request }))
+            .collect()
     }
 
     fn files() -> impl Strategy<Value = Vec<(usize, Vec<Line>)>> {

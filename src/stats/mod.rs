@@ -1,29 +1,40 @@
 //! The user's history: every billed request once, whatever number of transcripts repeat it.
 
+pub mod advice;
+mod aftermath;
 pub mod calibration;
 pub mod export;
 mod files;
 pub mod group;
+pub mod keys;
 mod ledger;
 pub mod live;
 pub mod overview;
 pub mod period;
+pub mod report;
+mod repository;
+mod retention;
 pub mod tally;
 pub mod view;
+pub mod windows;
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::{Result, bail};
 use ctxview_core::Price;
 use ctxview_meter::models;
 use ctxview_meter::prices::{Basis, Prices};
-use ctxview_transcript::billing::{Compaction, Request, Role};
+use ctxview_transcript::billing::{Circumstances, Compaction, Request, Role};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use period::Period;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+
+use crate::host::paths;
 
 /// Which part of the history to read.
 #[derive(Debug)]
@@ -34,11 +45,26 @@ pub struct Selection {
     pub period: Period,
     /// Keeps to the sessions that were started in this folder, or below it.
     pub project: Option<PathBuf>,
+    /// Keeps to the one session whose id starts like this.
+    pub session: Option<String>,
     pub zone: TimeZone,
     pub prices: Prices,
 }
 
 impl Selection {
+    /// A transcript, and those of its subagents.
+    pub fn of_transcript(transcript: &Path, prices: Prices) -> Self {
+        Self {
+            roots: vec![transcript.to_owned(), paths::subagents_of(transcript)],
+            roots_are_named: false,
+            period: Period::default(),
+            project: None,
+            session: None,
+            zone: TimeZone::UTC,
+            prices,
+        }
+    }
+
     /// Where the requests were looked for, in words.
     pub fn place(&self) -> String {
         let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
@@ -53,12 +79,16 @@ pub struct History {
     /// By id. Some may have no request in the period.
     pub sessions: Vec<Session>,
     /// From first to last.
-    pub requests: Vec<Request>,
+    pub requests: Vec<Billed>,
     pub compactions: Vec<Compaction>,
     pub scan: Scan,
     pub basis: Basis,
-    /// The session and role of each thread that requests and compactions name.
-    threads: Vec<(usize, Role)>,
+    /// What requests and compactions name.
+    pub threads: Vec<Thread>,
+    /// The start of each five-hour block. Every request counts for these, chosen or not.
+    blocks: Vec<Timestamp>,
+    /// The time of the first request, chosen or not.
+    earliest: Option<Timestamp>,
     /// By the id as it was written.
     models: FxHashMap<Arc<str>, Model>,
     zone: TimeZone,
@@ -69,6 +99,30 @@ pub struct Session {
     pub id: String,
     /// The folder that it was started in.
     pub project: Option<String>,
+    pub title: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Thread {
+    /// An index into [`History::sessions`].
+    pub session: usize,
+    pub role: Role,
+    pub agent: Option<String>,
+    pub title: Option<String>,
+}
+
+/// A request, and how it came about.
+#[derive(Debug)]
+pub struct Billed {
+    request: Request,
+    pub circumstances: Circumstances,
+}
+
+impl Deref for Billed {
+    type Target = Request;
+    fn deref(&self) -> &Request {
+        &self.request
+    }
 }
 
 #[derive(Debug)]
@@ -98,7 +152,7 @@ pub struct Unreadable {
 }
 
 impl History {
-    pub fn read(selection: &Selection) -> anyhow::Result<Self> {
+    pub fn read(selection: &Selection) -> Result<Self> {
         let roots =
             selection.roots.iter().filter(|root| selection.roots_are_named || root.exists());
         let (ledger, scan) = files::read(roots)?;
@@ -109,9 +163,13 @@ impl History {
                 |wanted| session.project.iter().any(|it| Path::new(it).starts_with(wanted));
             selection.project.as_ref().is_none_or(within)
         };
-        let chosen: Vec<bool> = sessions.iter().map(in_project).collect();
+        let named = selection.session.as_ref().map(|start| named(&sessions, start)).transpose()?;
+        let is_chosen = |it: &Session| in_project(it) && named.is_none_or(|id| id == it.id);
+        let chosen: Vec<bool> = sessions.iter().map(is_chosen).collect();
+        let times = || requests.iter().filter_map(|request| request.time);
+        let (blocks, earliest) = (period::blocks(times()), times().next());
         let keep = |thread: u32, time: Option<Timestamp>| {
-            chosen[threads[thread as usize].0] && selection.period.contains(time)
+            chosen[threads[thread as usize].session] && selection.period.contains(time)
         };
         requests.retain(|request| keep(request.thread, request.time));
         compactions.retain(|compaction| keep(compaction.thread, compaction.time));
@@ -124,21 +182,44 @@ impl History {
             });
         }
         let (basis, zone) = (selection.prices.basis(), selection.zone.clone());
-        Ok(Self { sessions, requests, compactions, scan, basis, threads, models, zone })
+        Ok(Self {
+            sessions,
+            requests,
+            compactions,
+            scan,
+            basis,
+            threads,
+            blocks,
+            earliest,
+            models,
+            zone,
+        })
     }
 
     /// The index of a request's session in [`Self::sessions`].
     pub fn session_of(&self, request: &Request) -> usize {
-        self.threads[request.thread as usize].0
+        self.threads[request.thread as usize].session
     }
 
     pub fn role_of(&self, request: &Request) -> Role {
-        self.threads[request.thread as usize].1
+        self.threads[request.thread as usize].role
     }
 
     /// The model of a pass in this history.
     pub fn model(&self, id: &str) -> &Model {
         &self.models[id]
+    }
+
+    /// That of the pass which describes a request's context.
+    pub fn price_of(&self, request: &Request) -> Option<&Price> {
+        self.model(&request.context().model).price.as_ref()
+    }
+
+    /// Of one transcript's history: the session that it is of. A fork repeats another's requests.
+    pub fn own_session(&self, transcript: &Path) -> Option<usize> {
+        let id = paths::session_of(transcript);
+        let latest = || self.requests.last().map(|request| self.session_of(request));
+        self.sessions.iter().position(|session| session.id == id).or_else(latest)
     }
 
     /// The local day of a request.
@@ -153,5 +234,21 @@ impl History {
         names.sort_unstable();
         names.dedup();
         names
+    }
+}
+
+/// The id of the one session that starts like this.
+fn named<'a>(sessions: &'a [Session], start: &str) -> Result<&'a str> {
+    let start = start.trim().to_lowercase();
+    let ids = || sessions.iter().map(|session| session.id.as_str());
+    let mut found = ids().filter(|id| id.to_lowercase().starts_with(&start));
+    match (ids().find(|id| id.to_lowercase() == start), found.next(), found.next()) {
+        (Some(id), ..) | (_, Some(id), None) => Ok(id),
+        (_, Some(one), Some(other)) => {
+            bail!("{one} and {other} both start with {start:?}; give more of the id")
+        }
+        _ => {
+            bail!("no session's id starts with {start:?}; `ctxview stats --by session` lists them")
+        }
     }
 }

@@ -1,12 +1,18 @@
 //! The figures of the default view: where the spend piles up.
 
 use ctxview_core::Tokens;
+use ctxview_core::cost::{Dollars, Kind};
 use ctxview_meter::prices::Basis;
 use serde::Serialize;
 
-use super::group::{self, Band, DayKey, LengthKey, ModelKey, ProjectKey, Row, ToolRow};
-use super::tally::Tally;
-use super::{History, Selection};
+use super::advice::{self, Change};
+use super::keys::{
+    Band, DayKey, LengthKey, ModelKey, ProjectKey, RepoKey, Row, SessionKey, ThreadKey, ToolRow,
+};
+use super::retention::{self, Cleanup};
+use super::tally::{Misses, Tally};
+use super::windows::{Client, Windows};
+use super::{History, Selection, aftermath, group};
 use crate::platform::Env;
 use crate::state::savings;
 
@@ -35,6 +41,24 @@ pub struct Overview<'a> {
     pub models: Vec<Row<ModelKey<'a>>>,
     pub projects: Vec<Row<ProjectKey<'a>>>,
     pub tools: Vec<ToolRow<'a>>,
+    pub cache_misses: Misses,
+    /// The dearest first.
+    pub kinds: Vec<OfKind>,
+    pub threads: Vec<Row<ThreadKey>>,
+    pub repos: Vec<Row<RepoKey>>,
+    pub advice: Vec<Change>,
+    pub cleanup: Option<Cleanup>,
+    #[serde(skip)]
+    pub dearest_sessions: Vec<Row<SessionKey<'a>>>,
+    /// Whether the user asked for one session.
+    #[serde(skip)]
+    pub is_of_one: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OfKind {
+    pub kind: Kind,
+    pub cost_usd: Option<Dollars>,
 }
 
 #[derive(Debug, Serialize)]
@@ -60,7 +84,20 @@ impl<'a> Overview<'a> {
         let long = || lengths.iter().filter(|row| row.key.band.from >= LONG_SESSION);
         let large = sizes.iter().filter(|row| row.key.from >= LARGE_REQUEST.0);
         let sent = totals.charges.sent();
+        let mut kinds: Vec<_> = (Kind::ALL.into_iter().zip(totals.kinds))
+            .map(|(kind, cost)| OfKind { kind, cost_usd: totals.known_cost().map(|_| cost) })
+            .collect();
+        kinds.sort_by_key(|it| std::cmp::Reverse(it.cost_usd));
+        let models = history.by_model();
+        let windows = Windows::of(history, &models, &Client::of(selection, env), &[]);
         Self {
+            cache_misses: totals.misses(),
+            kinds,
+            threads: history.by_thread(),
+            repos: history.by_repo(env.home.as_deref()),
+            advice: advice::of(history, &windows, &selection.prices, totals.cost),
+            cleanup: retention::cleanup(history, selection, env),
+            is_of_one: selection.session.is_some(),
             totals,
             days: history.by_day(),
             sessions: sessions.len(),
@@ -81,22 +118,21 @@ impl<'a> Overview<'a> {
             saved: saved(selection, env),
             prices: history.basis,
             unpriced_models: history.unpriced_models(),
-            models: history.by_model(),
+            models,
             projects: group::by_project(&sessions),
             tools: history.by_tool(),
             sizes,
             lengths,
+            dearest_sessions: sessions,
         }
     }
 }
 
 fn compactions(history: &History) -> Compactions {
-    let mut sizes: Vec<_> = history.compactions.iter().filter_map(|it| it.before).collect();
-    sizes.sort_unstable();
     Compactions {
         count: history.compactions.len(),
         automatic: history.compactions.iter().filter(|it| it.automatic).count(),
-        typical_size: sizes.get(sizes.len() / 2).copied(),
+        typical_size: aftermath::median(history.compactions.iter().filter_map(|it| it.before)),
     }
 }
 

@@ -5,7 +5,10 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, ToSpan, Zoned};
+use jiff::{SignedDuration, Span, Timestamp, ToSpan, Zoned};
+
+/// How long a subscription's short usage limit runs.
+pub const BLOCK: SignedDuration = SignedDuration::from_hours(5);
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Period {
@@ -34,6 +37,10 @@ impl Period {
         self.since.or(self.until).is_some()
     }
 
+    pub fn reaches_before(&self, time: Timestamp) -> bool {
+        self.since.is_none_or(|since| since < time)
+    }
+
     /// What has no time is in no period but the whole.
     pub fn contains(&self, time: Option<Timestamp>) -> bool {
         self.since.is_none_or(|since| time.is_some_and(|time| since <= time))
@@ -46,6 +53,18 @@ impl Period {
                 && self.until.is_none_or(|until| day.start < until)
         })
     }
+}
+
+/// Where each block starts: on the hour, at the first of these times after the block before it.
+pub fn blocks(in_order: impl Iterator<Item = Timestamp>) -> Vec<Timestamp> {
+    let mut starts = Vec::<Timestamp>::new();
+    for time in in_order {
+        if starts.last().is_none_or(|start| time.duration_since(*start) >= BLOCK) {
+            let hour = Timestamp::from_second(time.as_second().div_euclid(3_600) * 3_600);
+            starts.push(hour.unwrap_or(time));
+        }
+    }
+    starts
 }
 
 /// The stretch of time that a text names. An instant is an empty one.

@@ -1,13 +1,15 @@
 //! Adding up requests, and what they cost.
 
+use std::cmp::Reverse;
 use std::ops::AddAssign;
 
 use ctxview_core::Tokens;
-use ctxview_core::cost::{self, Charges, Dollars};
-use ctxview_transcript::billing::{Pass, Request};
+use ctxview_core::cache::{Cause, Miss};
+use ctxview_core::cost::{self, Charges, Dollars, Kind};
+use ctxview_transcript::billing::Pass;
 use serde::{Serialize, Serializer};
 
-use super::History;
+use super::{Billed, History};
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Tally {
@@ -19,6 +21,26 @@ pub struct Tally {
     pub unpriced: u64,
     /// The most that one request held.
     pub peak: Tokens,
+    /// The cost of each of [`Kind::ALL`].
+    pub kinds: [Dollars; 5],
+    /// For each of [`Cause::ALL`]: the cache misses, and what was paid above a cache read.
+    misses: [(u64, Dollars); 6],
+}
+
+#[derive(Debug, Serialize)]
+pub struct Misses {
+    pub requests: u64,
+    /// Unknown where nothing has a price.
+    pub cost_usd: Option<Dollars>,
+    /// Those that occurred, the dearest first.
+    pub causes: Vec<OfCause>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OfCause {
+    pub cause: Cause,
+    pub requests: u64,
+    pub cost_usd: Option<Dollars>,
 }
 
 /// A tally as scripts see it.
@@ -34,6 +56,7 @@ struct Figures {
     cache_write_1h: Tokens,
     web_searches: u64,
     peak: Tokens,
+    cache_misses: Misses,
 }
 
 impl Tally {
@@ -46,6 +69,27 @@ impl Tally {
     pub fn mean_cost(&self) -> Option<Dollars> {
         let priced = self.requests.checked_sub(self.unpriced).filter(|count| *count > 0)?;
         Some(self.cost.per(priced))
+    }
+
+    pub fn misses(&self) -> Misses {
+        let known = |cost: Dollars| self.known_cost().map(|_| cost);
+        let mut causes: Vec<_> = (Cause::ALL.into_iter().zip(self.misses))
+            .filter(|(_, (requests, _))| *requests > 0)
+            .map(|(cause, (requests, cost))| OfCause { cause, requests, cost_usd: known(cost) })
+            .collect();
+        causes.sort_by_key(|it| Reverse((it.cost_usd, it.requests)));
+        Misses {
+            requests: causes.iter().map(|it| it.requests).sum(),
+            cost_usd: known(self.misses.iter().map(|(_, cost)| *cost).sum()),
+            causes,
+        }
+    }
+
+    fn charge(&mut self, kinds: [Dollars; 5]) {
+        for (total, cost) in self.kinds.iter_mut().zip(kinds) {
+            *total += cost;
+            self.cost += cost;
+        }
     }
 
     fn figures(&self) -> Figures {
@@ -61,6 +105,7 @@ impl Tally {
             cache_write_1h,
             web_searches: self.charges.web_searches,
             peak: self.peak,
+            cache_misses: self.misses(),
         }
     }
 }
@@ -75,7 +120,10 @@ impl AddAssign<&Self> for Tally {
     fn add_assign(&mut self, other: &Self) {
         self.requests += other.requests;
         self.charges += &other.charges;
-        self.cost += other.cost;
+        self.charge(other.kinds);
+        for ((requests, cost), more) in self.misses.iter_mut().zip(other.misses) {
+            (*requests, *cost) = (*requests + more.0, *cost + more.1);
+        }
         self.unpriced += other.unpriced;
         self.peak = self.peak.max(other.peak);
     }
@@ -89,18 +137,32 @@ impl<'a> std::iter::Sum<&'a Self> for Tally {
     }
 }
 
+impl Billed {
+    pub fn miss(&self) -> Option<Miss> {
+        self.circumstances.predecessor?.miss(&self.opening().charges)
+    }
+}
+
 impl History {
-    pub fn tally(&self, request: &Request) -> Tally {
+    pub fn tally(&self, request: &Billed) -> Tally {
         self.tally_passes(request, |_| true)
     }
 
+    pub fn tally_session(&self, session: usize) -> Tally {
+        let mut total = Tally::default();
+        for request in self.requests.iter().filter(|request| self.session_of(request) == session) {
+            total += &self.tally(request);
+        }
+        total
+    }
+
     /// Some of a request's passes. The request itself counts where the pass of its context does.
-    pub fn tally_passes(&self, request: &Request, wanted: impl Fn(&Pass) -> bool) -> Tally {
+    pub fn tally_passes(&self, request: &Billed, wanted: impl Fn(&Pass) -> bool) -> Tally {
         let mut tally = Tally::default();
         for pass in request.passes.iter().filter(|pass| wanted(pass)) {
             tally.charges += &pass.charges;
             match self.model(&pass.model).price {
-                Some(price) => tally.cost += price.of(&pass.charges),
+                Some(price) => tally.charge(price.by_kind(&pass.charges)),
                 None => tally.unpriced = 1,
             }
         }
@@ -109,7 +171,14 @@ impl History {
             for result in request.results.iter().filter(|result| result.web_searches > 0) {
                 tally.charges +=
                     &Charges { web_searches: result.web_searches, ..Charges::default() };
-                tally.cost += cost::of_web_searches(result.web_searches);
+                let cost = cost::of_web_searches(result.web_searches);
+                tally.cost += cost;
+                tally.kinds[Kind::WebSearch as usize] += cost;
+            }
+            if let Some(miss) = request.miss() {
+                let Pass { model, charges, .. } = request.opening();
+                let cost = self.model(model).price.map(|price| miss.cost(charges, &price));
+                tally.misses[miss.cause as usize] = (1, cost.unwrap_or_default());
             }
         }
         tally

@@ -28,6 +28,8 @@ pub struct Screen {
     pub glyphs: Glyphs,
     pub painter: Painter,
     pub home: Option<PathBuf>,
+    /// Whether lines are printed as JSON, for the mod to draw.
+    pub as_spans: bool,
 }
 
 impl Screen {
@@ -48,10 +50,20 @@ impl Screen {
             glyphs: Glyphs::of(Options::load(env, &settings).glyphs, env),
             painter: Painter::new(env, settings.theme(&global)).only_if(is_terminal),
             home: env.home.clone(),
+            as_spans: false,
         }
     }
 
+    /// With `columns`, the mod's screen of that width.
+    pub fn for_mod(self, columns: Option<u16>) -> Self {
+        let known = columns.filter(|columns| *columns > 0).map(usize::from);
+        Self { columns: known.unwrap_or(self.columns), as_spans: columns.is_some(), ..self }
+    }
+
     pub fn print(&self, out: &mut impl Write, lines: &[Line]) -> Result<()> {
+        if self.as_spans {
+            return Ok(serde_json::to_writer(out, lines)?);
+        }
         lines.iter().try_for_each(|line| Ok(writeln!(out, "{}", self.painter.paint(line))?))
     }
 

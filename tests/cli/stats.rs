@@ -1,8 +1,11 @@
 //! `stats`, `calibrate` and `sessions`.
 
 mod calibrate;
+mod causes;
+mod groupings;
 mod reports;
 mod sessions;
+mod windows;
 
 use serde_json::{Value, json};
 
@@ -18,6 +21,12 @@ fn request(name: &str, session: &str, folder: &str, time: &str, held: u64) -> Va
         "message": {"usage": usage},
     });
     merged(support::reply(name, held, 1_000), more)
+}
+
+/// A request of session `s` that reads and writes so many thousands of tokens, and has no output.
+fn cached(time: &str, read: u64, written: u64) -> Value {
+    let usage = json!({"cache_creation_input_tokens": written * 1_000, "output_tokens": 0});
+    merged(request(time, "s", "/w", time, read * 1_000), json!({"message": {"usage": usage}}))
 }
 
 fn prompt(text: &str) -> Value {

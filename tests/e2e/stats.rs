@@ -143,3 +143,140 @@ fn a_session_is_listed_for_as_long_as_its_client_runs_with_no_status_line() {
         assert_eq!(listed(&rig), json!([]));
     }
 }
+
+/// A reply that ends the turn, after reading and writing so many thousands of tokens.
+fn cached(read: u64, written: u64) -> Reply {
+    say("Done.", 0).usage(counts(0, [written * 1_000, 0], read * 1_000, 10))
+}
+
+fn misses(rig: &Rig) -> Value {
+    let causes = stats(rig, &[])["cache_misses"]["causes"].take();
+    let row = |it: &Value| json!([it["cause"], it["requests"], it["cost_usd"]]);
+    causes.as_array().unwrap().iter().map(row).collect()
+}
+
+/// A thousand tokens cost $0.0048 more to write than to read on Opus 5.6, and $0.0024 on Sonnet 5.6.
+#[test]
+fn a_miss_is_put_down_to_what_the_client_changed() {
+    let rig = Rig::new();
+    let turn = |reply: Reply, args: &[&str]| {
+        rig.script([reply]);
+        charged(&rig, &[&["--continue", "--system-prompt-snapshot", "off"], args].concat())
+    };
+    turn(cached(0, 100), &[]);
+    turn(cached(100, 0), &[]);
+    // The pause is made by moving what has been recorded so far into the past.
+    let transcript = rig.transcripts().pop().unwrap();
+    let earlier = |line: &str| {
+        let mut record: Value = serde_json::from_str(line).unwrap();
+        if let Some(time) = record["timestamp"].as_str() {
+            let time =
+                time.parse::<jiff::Timestamp>().unwrap() - jiff::SignedDuration::from_mins(6);
+            record["timestamp"] = json!(format!("{time:.3}"));
+        }
+        format!("{record}\n")
+    };
+    let text = std::fs::read_to_string(&transcript).unwrap();
+    std::fs::write(&transcript, String::from_iter(text.lines().map(earlier))).unwrap();
+    turn(cached(0, 100), &[]);
+    turn(cached(10, 90), &[]);
+    turn(cached(20, 80).diagnosed("messages_changed"), &[]);
+    let changes =
+        ["--append-system-prompt", "Be brief.", "--tools", "Bash,Read", "--model", "sonnet"];
+    turn(cached(30, 70), &changes[..2]);
+    turn(cached(40, 60), &changes[..4]);
+    let theirs = turn(cached(0, 100), &changes);
+    assert!(agree(&stats(&rig, &[])["totals"]["cost_usd"], theirs));
+    let expected = json!([
+        ["idle", 1, 0.48],
+        ["unknown", 1, 0.432],
+        ["messages", 1, 0.384],
+        ["system", 1, 0.336],
+        ["tools", 1, 0.288],
+        ["model", 1, 0.24]
+    ]);
+    assert_eq!(misses(&rig), expected);
+}
+
+#[test]
+fn a_subagents_start_a_rewind_a_compaction_and_a_clear_are_no_misses() {
+    let mut rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    let task =
+        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
+    rig.script([
+        tool("Agent", task, 100_000),
+        bash("true", 0).usage(counts(0, [10_000, 0], 0, 10)).to("ERRAND"),
+        cached(0, 11).to("ERRAND"),
+        cached(100, 1),
+    ]);
+    rig.start(&[]);
+    rig.turn("one");
+    rig.script([cached(101, 1)]);
+    rig.turn("two");
+    rig.rewind("two");
+    rig.script([cached(10, 92)]);
+    rig.turn("three");
+    rig.submit("/compact");
+    rig.wait_for("Compacted");
+    rig.script([cached(10, 30)]);
+    rig.turn("four");
+    rig.submit("/clear");
+    rig.wait_gone("Compacted");
+    rig.script([cached(0, 20)]);
+    rig.turn("five");
+    // The subagent's second request is the one miss.
+    assert_eq!(misses(&rig), json!([["unknown", 1, 0.048]]));
+}
+
+#[test]
+fn the_settings_that_stats_advises_do_what_it_says() {
+    let rig = Rig::new()
+        .settings(json!({"promptCacheTtl": "1h"}))
+        .env("CLAUDE_CODE_SUBAGENT_MODEL", "sonnet")
+        .env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    let task =
+        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
+    rig.script([
+        tool("Agent", task, 20_000),
+        say("Found.", 9_000).to("ERRAND"),
+        say("Done.", 21_000),
+    ]);
+    rig.headless(&["go"]);
+    let sent =
+        |it: &Request| (it.model().to_owned(), it.body.to_string().contains(r#""ttl":"1h""#));
+    let sent: Vec<_> = rig.requests().iter().take(2).map(sent).collect();
+    assert_eq!(sent, [("claude-opus-5-6".into(), true), ("claude-sonnet-5-6".into(), false)]);
+}
+
+#[test]
+fn stats_and_sessions_are_drawn_in_the_client_with_no_request() {
+    for client in [Client::Current, Client::OldestWithMod] {
+        let mut rig = Rig::with_client(client).model("claude-sonnet-4-6").plugin();
+        rig.script([cached(0, 100)]);
+        rig.start(&[]);
+        rig.resize(120, 70);
+        rig.turn("count the stock in the shop");
+        for (command, shown, on_its_line) in [
+            ("stats", "at API list prices, for", "$0.38"),
+            ("stats --by thread --since \"2 days ago\"", "Total", "$0.38"),
+            ("sessions", "warm ", "count the stock"),
+        ] {
+            rig.submit(&format!("/ctxview {command}"));
+            let screen = rig.wait_for(shown);
+            assert!(screen.line_with(shown).unwrap().contains(on_its_line), "{screen}");
+            if screen.contains("Search:") {
+                rig.press(key::ESCAPE);
+                rig.wait_gone("Search:");
+            }
+        }
+        rig.submit("/ctxview stats --by hue");
+        rig.wait_for("invalid value");
+        rig.script([cached(100, 1)]);
+        rig.turn("more");
+        assert_eq!(rig.requests().len(), 2);
+        let sent = rig.last_request().text();
+        assert!(
+            ["kind of token", "Misses is", "Headroom"].iter().all(|shown| !sent.contains(shown))
+        );
+    }
+}

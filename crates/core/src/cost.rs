@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::iter::Sum;
-use std::ops::{Add, AddAssign};
+use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -45,6 +45,14 @@ impl Add for Dollars {
 impl AddAssign for Dollars {
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
+    }
+}
+
+/// Never below zero.
+impl Sub for Dollars {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
     }
 }
 
@@ -132,6 +140,22 @@ impl AddAssign<&Self> for Charges {
     }
 }
 
+/// What is paid for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Input,
+    CacheWrite,
+    CacheRead,
+    Output,
+    WebSearch,
+}
+
+impl Kind {
+    pub const ALL: [Self; 5] =
+        [Self::Input, Self::CacheWrite, Self::CacheRead, Self::Output, Self::WebSearch];
+}
+
 const REGIONAL_FACTOR: f64 = 1.1;
 
 /// Searches cost the same under every model, speed and region.
@@ -161,19 +185,25 @@ impl Price {
     }
 
     pub fn of(&self, charges: &Charges) -> Dollars {
+        self.by_kind(charges).into_iter().sum()
+    }
+
+    /// The cost of each of [`Kind::ALL`].
+    pub fn by_kind(&self, charges: &Charges) -> [Dollars; 5] {
+        let at = |tokens: Tokens, rate: f64| tokens.0 as f64 * rate;
         let for_an_hour = charges.cache_write_1h.min(charges.cache_write);
-        let parts = [
-            (charges.input, self.input),
-            (charges.cache_write - for_an_hour, self.cache_write_5m),
-            (for_an_hour, self.cache_write_1h),
-            (charges.cache_read, self.cache_read),
-            (charges.output, self.output),
-        ];
-        let base: f64 = parts.iter().map(|(tokens, rate)| tokens.0 as f64 * rate).sum();
         let factor = self.tier_factor(charges.sent())
             * if charges.fast { self.fast } else { 1.0 }
             * if charges.regional { REGIONAL_FACTOR } else { 1.0 };
-        Dollars::new(base * factor / 1e6) + of_web_searches(charges.web_searches)
+        let [input, cache_write, cache_read, output] = [
+            at(charges.input, self.input),
+            at(charges.cache_write - for_an_hour, self.cache_write_5m)
+                + at(for_an_hour, self.cache_write_1h),
+            at(charges.cache_read, self.cache_read),
+            at(charges.output, self.output),
+        ]
+        .map(|base| Dollars::new(base * factor / 1e6));
+        [input, cache_write, cache_read, output, of_web_searches(charges.web_searches)]
     }
 
     /// Dollars for reading `held` back from a warm cache, as each further request does.

@@ -4,6 +4,7 @@
 
 pub mod awareness;
 mod bounds;
+pub mod cache;
 pub mod calibrate;
 pub mod cost;
 pub mod estimate;
@@ -12,6 +13,7 @@ pub mod nudge;
 mod pace;
 mod plural;
 mod reading;
+pub mod replay;
 pub mod schedule;
 pub mod threshold;
 mod tokens;

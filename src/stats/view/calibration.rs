@@ -1,10 +1,11 @@
-//! The report of `calibrate`: each candidate, then the advice.
+//! The report of `calibrate`: the compaction windows, then each candidate for the nudge and the advice.
 
 use ctxview_core::calibrate::{FEWEST_REACHED, FEWEST_SESSIONS, NoKnee, Outcome};
 use ctxview_core::cost::grouped;
 use ctxview_meter::text::{Line, Tone};
 
 use super::table::{Cell, Column, Kind};
+use super::windows;
 use super::words::{self, count, percent};
 use crate::stats::calibration::Calibration;
 use crate::term::Screen;
@@ -28,10 +29,12 @@ pub fn lines(all: &Calibration<'_>, is_on: bool, screen: &Screen) -> Vec<Line> {
             .totals
             .known_cost()
             .map_or(String::new(), |_| format!(" {}", words::basis(all.prices)));
-        let opening = format!("Replayed {sessions}, {cost}{basis}");
+        let compactions = count(all.compactions as u64, "compaction");
+        let opening = format!("Replayed {sessions}: {cost}{basis}, with {compactions}");
         let rows: Vec<_> = all.rows.iter().map(|outcome| row(outcome, all)).collect();
         lines = [
             screen.paragraph(&opening, Tone::Plain),
+            windows::lines(&all.windows, all.model.unwrap_or_default(), screen),
             screen.table(&COLUMNS, &rows, screen.columns),
             Vec::new(),
         ]
@@ -101,15 +104,17 @@ fn advice(all: &Calibration<'_>) -> String {
         );
     }
     match all.reason {
-        Some(NoKnee::Unpriced) => "No size is recommended: none of the spend has a price.".into(),
+        Some(NoKnee::Unpriced) => {
+            "No nudge point is recommended: none of the spend has a price.".into()
+        }
         Some(NoKnee::CompactsFirst) => {
-            "No size is recommended: auto-compact comes before every candidate.".into()
+            "No nudge point is recommended: auto-compact comes before every candidate.".into()
         }
         Some(NoKnee::NoHeavySessions) => format!(
-            "No size is recommended: none reaches {FEWEST_REACHED} sessions that cost more than their share."
+            "No nudge point is recommended: none reaches {FEWEST_REACHED} sessions that cost more than their share."
         ),
         Some(NoKnee::TooFewSessions) | None => format!(
-            "The history is too thin to recommend a size: it has {}, and that takes {FEWEST_SESSIONS}.",
+            "The history is too thin to recommend a nudge point: it has {}, and that takes {FEWEST_SESSIONS}.",
             count(all.sessions as u64, "session")
         ),
     }

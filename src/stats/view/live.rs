@@ -1,27 +1,31 @@
 //! The list of `sessions`.
 
+use ctxview_core::cache::brief;
 use ctxview_core::{Content, Reading};
 use ctxview_meter::row::{self, Row};
 use ctxview_meter::text::{Line, Tone};
 
 use super::table::{Cell, Column, Kind};
-use super::tables::short_id;
-use super::words::count;
+use super::words::{count, short_id};
 use crate::stats::live::Live;
 use crate::term::Screen;
 
-const COLUMNS: [Column; 8] = [
+const COLUMNS: [Column; 11] = [
     ("Folder", Kind::Path, 0),
-    ("Context", Kind::Text, 1),
+    ("Title", Kind::Name, 3),
+    ("Context", Kind::Text, 4),
     ("", Kind::Number, 0),
-    ("Tokens", Kind::Number, 3),
+    ("Tokens", Kind::Number, 6),
     ("Headroom", Kind::Text, 0),
+    ("Cost", Kind::Number, 1),
+    ("Cache", Kind::Text, 2),
     ("State", Kind::Text, 2),
-    ("Session", Kind::Text, 4),
-    ("Model", Kind::Text, 5),
+    ("Session", Kind::Text, 5),
+    ("Model", Kind::Text, 7),
 ];
-/// Below this many columns the meter is the row's middle size, and the headroom a bare figure.
-const ROOMY: usize = 110;
+/// Below this many columns the meter is the row's middle size, the headroom a bare figure and the
+/// folder a bare name.
+const ROOMY: usize = 150;
 
 /// With `most` lines, the sessions that do not fit are counted on the last one.
 pub fn lines(sessions: &[Live], most: Option<usize>, screen: &Screen) -> Vec<Line> {
@@ -40,10 +44,29 @@ pub fn lines(sessions: &[Live], most: Option<usize>, screen: &Screen) -> Vec<Lin
 fn cells(session: &Live, screen: &Screen) -> Vec<Cell> {
     let is_roomy = screen.columns >= ROOMY;
     let meter = Row::plain(session.reading, screen.glyphs).meter(if is_roomy { 20 } else { 12 });
-    let mut cells = vec![Cell::plain(screen.folder(Some(&session.folder))), Cell::Spans(meter)];
+    let folder = screen.folder(Some(&session.folder));
+    // On a narrow screen the folder's own name leaves room for the title.
+    let name = folder.rsplit(['/', '\\']).find(|name| !name.is_empty() && !is_roomy);
+    let title = session.title.as_deref().unwrap_or_default();
+    let mut cells =
+        vec![Cell::plain(name.unwrap_or(&folder)), Cell::plain(title), Cell::Spans(meter)];
     cells.extend(figures(&session.reading, is_roomy));
-    cells.extend([state(session), Cell::dim(short_id(&session.id)), Cell::dim(&session.model)]);
+    let more = if session.unpriced_requests > 0 { "+" } else { "" };
+    let cost = session.cost_usd.map_or(Cell::dim("-"), |cost| Cell::plain(format!("{cost}{more}")));
+    cells.extend([cost, cache(session), state(session)]);
+    cells.extend([Cell::dim(short_id(&session.id)), Cell::dim(&session.model)]);
     cells
+}
+
+/// How long it stays warm, or what the next prompt pays for writing it again.
+fn cache(session: &Live) -> Cell {
+    let mark = session.reading.fill().map_or("", |fill| fill.held.mark());
+    match (session.cache_seconds_left, session.cache_rewrite_usd) {
+        (None, _) => Cell::dim("-"),
+        (Some(0), Some(cost)) => Cell::toned(format!("cold {mark}{cost}"), Tone::Warning),
+        (Some(0), None) => Cell::toned("cold", Tone::Warning),
+        (Some(left), _) => Cell::dim(format!("warm {}", brief(left))),
+    }
 }
 
 fn figures(reading: &Reading, is_roomy: bool) -> [Cell; 3] {
@@ -62,12 +85,7 @@ fn figures(reading: &Reading, is_roomy: bool) -> [Cell; 3] {
 
 fn state(session: &Live) -> Cell {
     let status = session.status.as_deref().unwrap_or("idle");
-    let time = session.idle_seconds.map(|seconds| match seconds {
-        0..60 => format!(" {seconds}s"),
-        60..3_600 => format!(" {}m", seconds / 60),
-        3_600..172_800 => format!(" {}h", seconds / 3_600),
-        _ => format!(" {}d", seconds / 86_400),
-    });
+    let time = session.idle_seconds.map(|seconds| format!(" {}", brief(seconds)));
     match status {
         "busy" => Cell::plain(status),
         // The client is asking the user something.

@@ -4,8 +4,11 @@ pub mod calibration;
 mod charts;
 pub mod live;
 pub mod overview;
+mod panels;
 mod table;
+mod table_keys;
 pub mod tables;
+mod windows;
 mod words;
 
 pub use words::problems;

@@ -1,44 +1,60 @@
-//! The default view of `stats`: the spend and where it piles up, on one screen.
+//! The default view of `stats`: the spend, why it was so much and what would have saved most, on one screen.
 
 use ctxview_core::cost::{Dollars, grouped};
 use ctxview_meter::text::{Line, Tone};
 use jiff::civil::Date;
 
-use super::table::{Cell, Kind};
-use super::words::{self, count, percent};
-use crate::stats::group::Row;
+use super::panels;
+use super::words::{self, count, percent, short_id};
+use crate::stats::keys::{Row, ThreadKey};
 use crate::stats::overview::{LARGE_REQUEST, LONG_SESSION, Overview};
-use crate::stats::tally::Tally;
-use crate::term::Screen;
+use crate::term::{LongWords, Screen, wrap};
 
-const PANEL_ROWS: usize = 5;
-const PANEL_WIDTHS: (usize, usize) = (37, 60);
-const PANEL_GAP: usize = 4;
 const NARROWEST_TREND: usize = 8;
 
-/// A small bar chart. Each row has a label, a size and the size as text.
-struct Panel {
-    title: &'static str,
-    labels: Kind,
-    rows: Vec<(String, f64, String)>,
+pub fn lines(all: &Overview<'_>, screen: &Screen) -> Vec<Line> {
+    let mut head = Vec::new();
+    let session = all.dearest_sessions.first().filter(|_| all.is_of_one).map(|row| &row.key);
+    if let Some(session) = session {
+        let line = Line::of(Tone::Strong, session.title.unwrap_or(session.session))
+            .put(Tone::Dim, format_args!("  {}", screen.folder(session.project)));
+        head.push(line.fitted(screen.columns, screen.glyphs.ellipsis));
+    }
+    head.extend(screen.paragraph(&headline(all), Tone::Plain));
+    head.extend(trend(all, screen));
+    head.extend(words::cleanup(all).iter().flat_map(|note| screen.paragraph(note, Tone::Dim)));
+
+    let mut facts = facts(all);
+    facts.extend(session.map(|it| {
+        (
+            "Turn by turn",
+            format!("ctxview context details --session {}", short_id(it.session)),
+            Tone::Plain,
+        )
+    }));
+    let facts = facts.iter().flat_map(|(label, text, tone)| screen.labelled(label, text, *tone));
+    let mut blocks = [vec![head], panels::rows(all, screen)].concat();
+    blocks.extend([facts.collect(), advice(all, screen)]);
+    blocks.retain(|block| !block.is_empty());
+    blocks.join(&Line::default())
 }
 
-pub fn lines(all: &Overview<'_>, screen: &Screen) -> Vec<Line> {
-    let mut lines = screen.paragraph(&headline(all), Tone::Plain);
-    lines.extend(trend(all, screen));
-
-    let across = ((screen.columns + PANEL_GAP) / (PANEL_WIDTHS.0 + PANEL_GAP)).clamp(1, 3);
-    let room = (screen.columns + PANEL_GAP) / across - PANEL_GAP;
-    let mut panels = panels(all, screen);
-    panels.truncate(2 * across.max(2));
-    for side_by_side in panels.chunks(across) {
-        lines.push(Line::default());
-        lines.extend(beside(side_by_side, room.min(PANEL_WIDTHS.1), screen));
+fn advice(all: &Overview<'_>, screen: &Screen) -> Vec<Line> {
+    if all.advice.is_empty() {
+        let none = "No change that ctxview can price would have saved 1% of this.";
+        let is_priced = all.totals.cost > Dollars::ZERO;
+        return if is_priced { screen.paragraph(none, Tone::Dim) } else { Vec::new() };
     }
-
-    lines.push(Line::default());
-    for (label, text, tone) in facts(all) {
-        lines.extend(screen.labelled(label, &text, tone));
+    let amounts: Vec<_> = all.advice.iter().map(|it| words::roughly(it.saving_usd)).collect();
+    let margin = amounts.iter().map(String::len).max().unwrap_or(0);
+    let mut lines = screen.paragraph("What would have saved most, each on its own", Tone::Dim);
+    for (it, amount) in all.advice.iter().zip(&amounts) {
+        let room = screen.columns.saturating_sub(margin + 2).max(1);
+        let amounts = [amount.as_str()].into_iter().chain(std::iter::repeat(""));
+        let text = wrap(&format!("{}: {}", it.change, it.how), room, LongWords::Break);
+        lines.extend(amounts.zip(text).map(|(amount, text)| {
+            Line::of(Tone::Strong, format_args!("{amount:>margin$}  ")).put(Tone::Plain, text)
+        }));
     }
     lines
 }
@@ -76,94 +92,25 @@ fn trend(all: &Overview<'_>, screen: &Screen) -> Option<Line> {
     Some(start.join(screen.sparkline(heights)).join(end))
 }
 
-/// The most telling first, since a narrow screen shows only four.
-fn panels(all: &Overview<'_>, screen: &Screen) -> Vec<Panel> {
-    let spend = |label: String, tally: &Tally| {
-        let share = tally.known_cost().map(|cost| percent(cost.share_of(all.totals.cost)));
-        (label, tally.cost.amount(), share.unwrap_or_else(|| words::cost(tally)))
-    };
-    let by_size = all.sizes.iter().map(|row| spend(words::band(row.key), &row.tally));
-    let each = all.sizes.iter().map(|Row { key, tally }| {
-        let mean = tally.mean_cost().unwrap_or_default().amount();
-        (words::band(*key), mean, words::mean_cost(tally))
-    });
-    let by_length = all.lengths.iter().map(|row| spend(words::band(row.key.band), &row.tally));
-    let tools = all
-        .tools
-        .iter()
-        .map(|row| (row.tool.to_owned(), row.tokens.0 as f64, format!("~{}", row.tokens)));
-    let models = all.models.iter().map(|row| spend(row.key.model.to_owned(), &row.tally));
-    let projects = all.projects.iter().map(|row| spend(screen.folder(row.key.project), &row.tally));
-
-    let panels = [
-        Panel::new("Spend by context size", Kind::Text, by_size),
-        Panel::new("Cost of a request, by context size", Kind::Text, each),
-        Panel::new("Spend by requests in the session", Kind::Text, by_length),
-        Panel::new("Tokens that tools put in the context", Kind::Name, tools),
-        Panel::new("Spend by model", Kind::Name, models),
-        Panel::new("Spend by project", Kind::Path, projects),
-    ];
-    panels.into_iter().filter(|panel| !panel.rows.is_empty()).collect()
-}
-
-impl Panel {
-    fn new(
-        title: &'static str,
-        labels: Kind,
-        rows: impl Iterator<Item = (String, f64, String)>,
-    ) -> Self {
-        Self { title, labels, rows: rows.take(PANEL_ROWS).collect() }
-    }
-
-    fn lines(&self, room: usize, screen: &Screen) -> Vec<Line> {
-        let largest = self.rows.iter().map(|(_, size, _)| *size).fold(0.0, f64::max);
-        let cells = |(label, size, text): &(String, f64, String)| {
-            vec![Cell::plain(label), Cell::plain(text), Cell::bar(*size, largest)]
-        };
-        let columns = [("", self.labels, 0), ("", Kind::Number, 0), ("", Kind::Bar, 0)];
-        let rows: Vec<_> = self.rows.iter().map(cells).collect();
-        [screen.paragraph(self.title, Tone::Dim), screen.table(&columns, &rows, room)].concat()
-    }
-}
-
-fn beside(panels: &[Panel], room: usize, screen: &Screen) -> Vec<Line> {
-    let mut lines = Vec::<Line>::new();
-    for (place, panel) in panels.iter().enumerate() {
-        let parts = panel.lines(room, screen);
-        lines.resize(lines.len().max(parts.len()), Line::default());
-        for (line, part) in lines.iter_mut().zip(parts) {
-            *line = std::mem::take(line).padded(place * (room + PANEL_GAP)).join(part);
-        }
-    }
-    lines
-}
-
 fn facts(all: &Overview<'_>) -> Vec<(&'static str, String, Tone)> {
     let mut facts = Vec::new();
     let mut add = |label, text| facts.push((label, text, Tone::Plain));
     if all.totals.cost > Dollars::ZERO {
+        let thread = |Row { key, tally }: &Row<ThreadKey>| {
+            let share = percent(tally.cost.share_of(all.totals.cost));
+            let name = if key.thread == "main" { "the main thread" } else { "subagents" };
+            format!("{} ({share}) on {name}", words::cost(tally))
+        };
+        add("Threads", Vec::from_iter(all.threads.iter().map(thread)).join(", "));
         let (long, large) = (percent(all.long_session_share), percent(all.large_request_share));
-        let sessions = count(all.long_sessions, "session");
-        add(
-            "Long sessions",
-            match all.long_sessions {
-                0 => format!("none has {LONG_SESSION} requests or more"),
-                _ => {
-                    format!("{long} of the spend, in {sessions} of {LONG_SESSION} requests or more")
-                }
-            },
-        );
-        add(
-            "Large requests",
-            format!("{large} of the spend, with {LARGE_REQUEST} tokens or more in the context"),
-        );
-    }
-    if let Some(rate) = all.cache_hit_rate {
-        let (sent, output) = (all.totals.charges.sent(), all.totals.charges.output);
-        add(
-            "Cache hits",
-            format!("{} of {sent} input tokens; {output} tokens of output", percent(rate)),
-        );
+        if !all.is_of_one {
+            add(
+                "Of the spend",
+                format!(
+                    "{long} in sessions of {LONG_SESSION}+ requests, {large} with {LARGE_REQUEST}+ tokens held"
+                ),
+            );
+        }
     }
     let compactions = &all.compactions;
     let size = compactions.typical_size.map(|size| format!(", typically at {size} tokens"));
@@ -199,6 +146,7 @@ fn saved(all: &Overview<'_>) -> Option<(&'static str, String, Tone)> {
 /// In place of any report, when the history has no request. `place` is where it was looked for.
 pub fn nothing(all: &Overview<'_>, place: &str, screen: &Screen) -> Vec<Line> {
     let mut lines = screen.paragraph(&format!("No billed requests in {place}."), Tone::Plain);
+    lines.extend(words::cleanup(all).iter().flat_map(|note| screen.paragraph(note, Tone::Dim)));
     if let Some((label, text, tone)) = saved(all) {
         lines.extend(screen.labelled(label, &text, tone));
     }

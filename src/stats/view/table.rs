@@ -7,6 +7,7 @@ use crate::term::Screen;
 const GAP: usize = 2;
 /// A name is cut to this before any column is dropped for it.
 const NAME_WIDTH: usize = 20;
+const TITLE_WIDTH: usize = 32;
 const BAR_WIDTHS: (usize, usize) = (6, 40);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +16,8 @@ pub enum Kind {
     Text,
     /// Cut at its end.
     Name,
+    /// Cut at its end, though later than a name.
+    Title,
     /// Cut at its start.
     Path,
     /// Set to the right.
@@ -96,9 +99,10 @@ impl Screen {
 
 /// The columns that stay, each with its width.
 fn fit(columns: &[Column], natural: &[usize], room: usize) -> Vec<(usize, usize)> {
-    let is_cut = |index: usize| matches!(columns[index].1, Kind::Name | Kind::Path);
+    let is_cut = |index: usize| matches!(columns[index].1, Kind::Name | Kind::Title | Kind::Path);
     let least = |index: usize| match columns[index].1 {
         Kind::Bar => BAR_WIDTHS.0,
+        Kind::Title => natural[index].min(TITLE_WIDTH),
         _ if is_cut(index) => natural[index].min(NAME_WIDTH),
         _ => natural[index],
     };

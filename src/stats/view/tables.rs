@@ -5,83 +5,29 @@ use ctxview_core::{Price, Tokens};
 use ctxview_meter::text::{Line, Tone};
 
 use super::table::{Cell, Column, Kind};
+pub use super::table_keys::Key;
 use super::words;
-use crate::stats::group::{Band, DayKey, ModelKey, ProjectKey, Row, SessionKey, ToolRow};
+use crate::stats::keys::{Row, ToolRow};
 use crate::stats::overview::Overview;
 use crate::stats::tally::Tally;
 use crate::term::Screen;
 
-/// Enough of a session's id to tell it from the others.
-const SHORT_ID: usize = 8;
-
-/// `sizes` ranks the columns that describe a single request against the token counts.
-fn figure_columns(sizes: u8) -> [Column; 10] {
+fn figure_columns<K: Key>() -> [Column; 12] {
+    let sizes = if K::SIZES_MATTER { 6 } else { 11 };
     [
-        ("Requests", Kind::Number, 1),
-        ("Input", Kind::Number, 7),
-        ("Cache write", Kind::Number, 6),
-        ("Cache read", Kind::Number, 5),
-        ("Output", Kind::Number, 5),
+        ("Requests", Kind::Number, if K::CAUSES_MATTER { 4 } else { 2 }),
+        ("Input", Kind::Number, 10),
+        ("Cache write", Kind::Number, 9),
+        ("Cache read", Kind::Number, 8),
+        ("Output", Kind::Number, 8),
         ("Peak", Kind::Number, sizes),
         ("Each", Kind::Number, sizes + 1),
+        ("Misses", Kind::Number, 2),
+        ("Mostly", Kind::Text, if K::CAUSES_MATTER { 3 } else { 13 }),
         ("Cost", Kind::Number, 0),
         ("Share", Kind::Number, sizes + 1),
-        ("", Kind::Bar, 2),
+        ("", Kind::Bar, if K::CAUSES_MATTER { 5 } else { 3 }),
     ]
-}
-
-/// What the rows of a table are told apart by.
-pub trait Key {
-    const COLUMNS: &'static [Column];
-    /// Whether a narrow table keeps the size of a request in preference to the token counts.
-    const SIZES_MATTER: bool = false;
-    /// Whether the rows that are left out come before those that are shown.
-    const LATEST_LAST: bool = false;
-    fn cells(&self, screen: &Screen) -> Vec<Cell>;
-}
-
-impl Key for DayKey {
-    const COLUMNS: &'static [Column] = &[("Day", Kind::Text, 0)];
-    const LATEST_LAST: bool = true;
-    fn cells(&self, _: &Screen) -> Vec<Cell> {
-        vec![Cell::plain(words::day(self.day))]
-    }
-}
-
-impl Key for ProjectKey<'_> {
-    const COLUMNS: &'static [Column] = &[("Project", Kind::Path, 0)];
-    fn cells(&self, screen: &Screen) -> Vec<Cell> {
-        vec![Cell::plain(screen.folder(self.project))]
-    }
-}
-
-impl Key for SessionKey<'_> {
-    const COLUMNS: &'static [Column] =
-        &[("Session", Kind::Text, 0), ("Project", Kind::Path, 1), ("Last day", Kind::Text, 3)];
-    const SIZES_MATTER: bool = true;
-    fn cells(&self, screen: &Screen) -> Vec<Cell> {
-        let (id, folder) = (short_id(self.session), screen.folder(self.project));
-        vec![Cell::plain(id), Cell::plain(folder), Cell::dim(words::day(self.last_day))]
-    }
-}
-
-impl Key for ModelKey<'_> {
-    const COLUMNS: &'static [Column] = &[("Model", Kind::Name, 0)];
-    fn cells(&self, _: &Screen) -> Vec<Cell> {
-        vec![Cell::plain(self.model)]
-    }
-}
-
-impl Key for Band {
-    const COLUMNS: &'static [Column] = &[("Context", Kind::Text, 0)];
-    const SIZES_MATTER: bool = true;
-    fn cells(&self, _: &Screen) -> Vec<Cell> {
-        vec![Cell::plain(words::band(*self))]
-    }
-}
-
-pub fn short_id(id: &str) -> String {
-    id.chars().take(SHORT_ID).collect()
 }
 
 /// The rows that are shown, the rest as one row, and the total.
@@ -99,8 +45,12 @@ pub fn spend<K: Key>(
         let share = tally.known_cost().map(|cost| words::percent(cost.share_of(all.totals.cost)));
         let mut cells = vec![Cell::plain(grouped(tally.requests))];
         cells.extend(counts.map(Cell::dim));
+        let misses = tally.misses();
+        let chief = misses.causes.first();
         cells.extend([
             Cell::dim(words::mean_cost(tally)),
+            chief.map_or(Cell::dim("-"), |_| Cell::plain(words::dollars(misses.cost_usd))),
+            Cell::dim(chief.map_or("", |it| it.cause.words())),
             Cell::plain(words::cost(tally)),
             Cell::dim(share.unwrap_or_default()),
         ]);
@@ -123,10 +73,16 @@ pub fn spend<K: Key>(
     }
     cells.push(summary("Total".to_owned(), &all.totals));
 
-    let columns = [K::COLUMNS, &figure_columns(if K::SIZES_MATTER { 3 } else { 8 })].concat();
+    let columns = [K::COLUMNS, &figure_columns::<K>()].concat();
     let mut lines = screen.table(&columns, &cells, screen.columns);
     lines.push(Line::default());
-    lines.extend(screen.paragraph(&format!("Costs are {}.", words::basis(all.prices)), Tone::Dim));
+    let note = format!(
+        "Costs are {}. Misses is the part that went on cache misses.{}",
+        words::basis(all.prices),
+        K::HINT
+    );
+    lines.extend(screen.paragraph(&note, Tone::Dim));
+    lines.extend(words::cleanup(all).iter().flat_map(|note| screen.paragraph(note, Tone::Dim)));
     if !all.unpriced_models.is_empty() {
         let note = format!("Unpriced: {}", words::unpriced(&all.unpriced_models, &all.totals));
         lines.extend(screen.paragraph(&note, Tone::Warning));

@@ -1,17 +1,25 @@
 //! How the reports write their figures.
 
 use ctxview_core::Tokens;
-use ctxview_core::cost::grouped;
+use ctxview_core::cost::{Dollars, grouped};
 use ctxview_meter::prices::Basis;
 use ctxview_meter::text::one_line;
 use jiff::civil::Date;
 
 use crate::stats::Scan;
-use crate::stats::group::Band;
+use crate::stats::keys::Band;
+use crate::stats::overview::Overview;
 use crate::stats::tally::Tally;
 
 /// Beyond this many, troubled files are counted and not named.
 const MOST_NAMED: usize = 3;
+
+/// Enough of a session's id to tell it from the others.
+const SHORT_ID: usize = 8;
+
+pub fn short_id(id: &str) -> String {
+    id.chars().take(SHORT_ID).collect()
+}
 
 /// `1 request`, `1,204 requests`.
 pub fn count(number: u64, noun: &str) -> String {
@@ -33,6 +41,18 @@ pub fn cost(tally: &Tally) -> String {
         Some(cost) if tally.unpriced > 0 => format!("{cost}+"),
         Some(cost) => cost.to_string(),
         None => "unpriced".to_owned(),
+    }
+}
+
+pub fn dollars(cost: Option<Dollars>) -> String {
+    cost.map_or("unpriced".to_owned(), |cost| cost.to_string())
+}
+
+/// An estimate, without the cents that it cannot vouch for.
+pub fn roughly(cost: Dollars) -> String {
+    match cost.amount() {
+        ..100.0 => format!("~{cost}"),
+        amount => format!("~${}", grouped(amount.round() as u64)),
     }
 }
 
@@ -71,6 +91,13 @@ pub fn unpriced(models: &[&str], totals: &Tally) -> String {
         models.join(", "),
         count(totals.unpriced, "request")
     )
+}
+
+pub fn cleanup(all: &Overview<'_>) -> Option<String> {
+    let cleanup = all.cleanup.as_ref()?;
+    let (how, days) =
+        (if cleanup.certain { "is" } else { "may be" }, count(cleanup.days.into(), "day"));
+    Some(format!("The history {how} cut short: Claude Code keeps {days} (cleanupPeriodDays)."))
 }
 
 /// What a scan had to leave out, a line each.

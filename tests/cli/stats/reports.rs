@@ -293,9 +293,12 @@ fn no_view_is_wider_than_the_terminal_and_ascii_stays_ascii() {
     for columns in [30, 45, 79, 120, 160] {
         let machine =
             history().with("COLUMNS", &columns.to_string()).with("CTXVIEW_GLYPHS", "ascii");
-        let tables = ["day", "project", "session", "model", "tool", "size"]
+        let tables = "day week month block repo branch thread project session model tool size"
+            .split(' ')
             .map(|by| vec!["stats", "--by", by]);
-        for args in tables.into_iter().chain([vec!["stats"], vec!["calibrate"]]) {
+        for args in
+            tables.chain([vec!["stats"], vec!["stats", "--session", "one"], vec!["calibrate"]])
+        {
             let text = machine.run(&args, "").replace(['日', '本', '語'], "xx");
             assert!(
                 text.is_ascii() && text.lines().all(|line| line.len() <= columns),

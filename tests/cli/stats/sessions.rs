@@ -21,7 +21,7 @@ fn register(machine: &Machine, session: &str, more: Value) {
 }
 
 fn machine() -> Machine {
-    let machine = Machine::new().with("COLUMNS", "100");
+    let machine = Machine::new().with("COLUMNS", "120");
     let small_window = json!({"message": {"model": "claude-sonnet-4-6"}});
     append(&machine.transcript("roomy"), &[reply("a", 20_000, 0), reply("b", 250_000, 0)]);
     append(&machine.transcript("tight"), &[merged(reply("c", 150_000, 0), small_window)]);
@@ -87,4 +87,36 @@ fn watching_prints_the_list_again_when_it_changes() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!([before, after], [json!([[150_000], [250_000]]), json!([[360_000], [150_000]])]);
+}
+
+#[test]
+fn a_session_has_its_title_its_cost_and_the_state_of_its_cache() {
+    let machine = Machine::new().with("COLUMNS", "80");
+    let twenty_minutes_ago =
+        (jiff::Timestamp::now() - jiff::SignedDuration::from_mins(20)).to_string();
+    for (session, for_an_hour) in [("brief", 0), ("long", 100_000)] {
+        let usage = json!({
+            "input_tokens": 0, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 100_000,
+            "cache_creation": {"ephemeral_1h_input_tokens": for_an_hour},
+        });
+        let more = json!({"timestamp": twenty_minutes_ago, "sessionId": session, "message": {"usage": usage}});
+        let title = json!({"type": "ai-title", "aiTitle": format!("A {session} cache")});
+        append(&machine.transcript(session), &[merged(reply(session, 0, 0), more), title]);
+        register(&machine, session, json!({}));
+    }
+    let errand =
+        merged(reply("errand", 0, 5_000), json!({"isSidechain": true, "sessionId": "long"}));
+    append(&machine.transcript("long/subagents/agent-1"), &[errand]);
+    assert_eq!(
+        columns(
+            &report(&machine, &["sessions"]),
+            &["title", "cost_usd", "cache", "cache_rewrite_usd"]
+        ),
+        json!([["A brief cache", 0.5, "cold", 0.5], ["A long cache", 0.9, "warm", 0.8]])
+    );
+    let text = machine.run(&["sessions"], "");
+    assert!(
+        ["A brief cache", "$0.90", "cold $0.50", "warm "].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 pub struct Reply {
     blocks: Vec<Value>,
     usage: Value,
+    diagnostics: Value,
     pub(super) error: Option<(u16, Value)>,
     pub(super) addressee: Option<String>,
     pub(super) delay: Duration,
@@ -58,7 +59,16 @@ pub fn blocks(blocks: Vec<Value>, held: u64) -> Reply {
         "cache_read_input_tokens": held - fresh - written,
         "output_tokens": 50,
     });
-    Reply { blocks, usage, error: None, addressee: None, delay: Duration::ZERO, gate: None }
+    let diagnostics = Value::Null;
+    Reply {
+        blocks,
+        usage,
+        diagnostics,
+        error: None,
+        addressee: None,
+        delay: Duration::ZERO,
+        gate: None,
+    }
 }
 
 /// An HTTP error, with one of the API's error types.
@@ -86,6 +96,11 @@ impl Reply {
         self
     }
 
+    /// With the API's own reason for a cache miss.
+    pub fn diagnosed(self, reason: &str) -> Self {
+        Self { diagnostics: json!({"cache_miss_reason": {"type": reason}}), ..self }
+    }
+
     /// For the subagent whose prompt contains `marker`, and for nobody else.
     pub fn to(self, marker: &str) -> Self {
         Self { addressee: Some(marker.to_owned()), ..self }
@@ -110,6 +125,7 @@ impl Reply {
             "stop_reason": if calls { "tool_use" } else { "end_turn" },
             "stop_sequence": null,
             "usage": self.usage,
+            "diagnostics": self.diagnostics,
         })
     }
 

@@ -2,7 +2,8 @@
 //!
 //! The proportions are those of 17 public transcripts from clients 1.0.24 to 2.1.278: a request
 //! for every 15 kB, nine lines to a request, half of the bytes in tool results, a fifth in
-//! replies and a quarter in progress records.
+//! replies and a quarter in progress records. As in public sessions, one request in 60 misses
+//! the cache.
 
 use std::fs;
 use std::path::Path;
@@ -19,6 +20,13 @@ const MODELS: [&str; 5] = [
     "claude-haiku-4-5-20251001",
 ];
 const PROJECTS: [&str; 7] = ["shop", "shop", "shop", "billing", "billing", "infra", "website"];
+const TITLES: [&str; 5] = [
+    "Add partial refunds",
+    "Round totals once",
+    "Move stock to the new API",
+    "Speed up the checkout",
+    "Fix the mail queue",
+];
 /// Each tool, and the mean size of its results in bytes.
 const TOOLS: [(&str, u64); 8] = [
     ("Read", 5_600),
@@ -45,6 +53,7 @@ pub struct Made {
     pub lines: u64,
     pub requests: u64,
     pub output: u64,
+    pub misses: u64,
 }
 
 pub fn history(projects: &Path, bytes: u64) -> Result<Made> {
@@ -82,6 +91,8 @@ struct Writer {
     file: String,
     /// The fields that every record of the file has.
     envelope: String,
+    /// The id of its last record.
+    parent: String,
     clock: i64,
     random: u64,
 }
@@ -90,6 +101,8 @@ impl Writer {
     fn conversation(&mut self, requests: u64, most_bytes: u64) {
         let model = *self.pick(&MODELS);
         let threshold = if model.contains("haiku") { 167_000 } else { 367_000 };
+        let title = *self.pick(&TITLES);
+        self.record(&format!(r#""type":"ai-title","aiTitle":"{title}""#));
         let mut held = 0;
         for _ in 0..requests {
             if self.made.bytes >= most_bytes {
@@ -108,7 +121,12 @@ impl Writer {
                 ));
             }
             let written = if held == 0 { 22_000 } else { 100 + self.below(2_400) };
-            self.request(model, held, written);
+            let lost = if held > 0 && self.below(60) == 0 { held } else { 0 };
+            if lost > 0 {
+                self.made.misses += 1;
+                self.clock += *self.pick(&[0, 4_000, 60_000]);
+            }
+            self.request(model, held - lost, lost + written);
             held += written;
         }
     }
@@ -149,7 +167,8 @@ impl Writer {
     }
 
     fn record(&mut self, fields: &str) {
-        let (parent, uuid) = (self.uuid(), self.uuid());
+        let uuid = self.uuid();
+        let parent = std::mem::replace(&mut self.parent, uuid.clone());
         let time = Timestamp::from_second(self.clock).unwrap_or_default();
         let line = format!(
             "{{\"parentUuid\":\"{parent}\",{fields},\"uuid\":\"{uuid}\",\"timestamp\":\"{time:.3}\",{}}}\n",

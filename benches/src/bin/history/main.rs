@@ -63,8 +63,12 @@ fn main() -> Result<()> {
 /// A quick answer counts only if it is the right one.
 fn check(made: &generate::Made, mut stats: Command) -> Result<()> {
     let report: Value = serde_json::from_slice(&stats.output()?.stdout)?;
-    for (key, count) in [("requests", made.requests), ("output", made.output)] {
-        let counted = &report["totals"][key];
+    let totals = &report["totals"];
+    for (key, counted, count) in [
+        ("requests", &totals["requests"], made.requests),
+        ("output", &totals["output"], made.output),
+        ("cache misses", &totals["cache_misses"]["requests"], made.misses),
+    ] {
         ensure!(counted == count, "{key}: {count} were written, and ctxview counted {counted}");
     }
     Ok(())

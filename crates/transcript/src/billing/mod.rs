@@ -3,21 +3,67 @@
 //! One reply is written as several lines, and other transcripts repeat it. [`Request::absorb`]
 //! joins such copies, and gives the same result in whatever order it meets them.
 
+mod chain;
 mod names;
 mod passes;
 mod record;
 mod scan;
+mod shapes;
 mod skim;
+mod title;
 mod weigh;
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use ctxview_core::Tokens;
+use ctxview_core::cache::{Life, Predecessor};
 use ctxview_core::cost::Charges;
+use ctxview_core::replay::Compacted;
 use jiff::Timestamp;
 
-pub use scan::scan;
+pub use scan::{scan, survey};
+pub use title::Title;
+
+/// A transcript's bill, and what explains it.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Survey {
+    pub bill: Bill,
+    /// One for each of the bill's requests.
+    pub circumstances: Vec<Circumstances>,
+    /// For each of its threads, the subagent's id.
+    pub agents: Vec<Option<String>>,
+    pub title: Option<Title>,
+}
+
+/// How a request came about.
+#[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Circumstances {
+    /// Its place among the requests of its file.
+    pub place: u32,
+    pub predecessor: Option<Predecessor>,
+    /// The compaction that it is the first request after.
+    pub follows: Option<Box<Boundary>>,
+    /// Of what it leaves in the cache.
+    pub life: Life,
+    pub branch: Option<Arc<str>>,
+    /// Whether it asks for a compaction's summary.
+    pub summarises: bool,
+    /// An estimate of what its calls read of files that were last read before a compaction.
+    pub reread: Tokens,
+    /// Whether it made no other calls.
+    pub only_rereads: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Boundary {
+    pub how: Compacted,
+    /// An estimate. Zero where the summary is not recorded.
+    pub summary: Tokens,
+}
 
 /// What one transcript has to say about billing.
 #[derive(Debug, Default)]
@@ -99,6 +145,11 @@ impl Request {
     pub fn context(&self) -> &Pass {
         let own = self.passes.iter().rfind(|pass| pass.own && !pass.charges.sent().is_zero());
         own.unwrap_or(&self.passes[0])
+    }
+
+    /// The conversation's first pass, which found the cache as the request before had left it.
+    pub fn opening(&self) -> &Pass {
+        self.passes.iter().find(|pass| pass.own).unwrap_or(&self.passes[0])
     }
 
     pub fn held(&self) -> Tokens {

@@ -5,52 +5,81 @@ use std::hash::BuildHasher;
 use std::io::{self, Read};
 use std::sync::Arc;
 
+use ctxview_core::replay::Compacted;
 use ctxview_core::{Tokenizer, Tokens};
 use jiff::Timestamp;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::chain::Chain;
 use super::names::{Names, UNKNOWN};
 use super::passes::passes;
 use super::record::Record;
+use super::shapes::Shapes;
 use super::skim::{Raw, Skim};
-use super::{Bill, Compaction, Request, Role, Thread, ToolResult, weigh};
+use super::title::Titles;
+use super::{
+    Bill, Boundary, Circumstances, Compaction, Request, Role, Survey, Thread, ToolResult, weigh,
+};
 use crate::lines::{Line, Lines};
 use crate::response::{Latest, Seam};
 use crate::usage::Usage;
 
 /// `tokenizer` gives a model's tokenizer, for the estimates of tool results.
 pub fn scan(source: impl Read, tokenizer: fn(&str) -> Tokenizer) -> io::Result<Bill> {
+    survey(source, tokenizer).map(|survey| survey.bill)
+}
+
+/// As [`scan`], with what explains the bill.
+pub fn survey(source: impl Read, tokenizer: fn(&str) -> Tokenizer) -> io::Result<Survey> {
     let mut scanner = Scanner::default();
     let mut lines = Lines::new(source);
     while let Some(line) = lines.next_line()? {
         let read = line.bytes().and_then(|bytes| scanner.line(bytes, tokenizer));
         let being_written = matches!(line, Line::Last([b'{', ..]));
-        scanner.bill.damaged_lines += u64::from(read.is_none() && !being_written);
+        scanner.found.bill.damaged_lines += u64::from(read.is_none() && !being_written);
     }
-    for request in &mut scanner.bill.requests {
+    let Scanner { mut found, chain, titles, .. } = scanner;
+    for request in &mut found.bill.requests {
         let billed = request.passes.iter().filter(|pass| !pass.charges.is_empty());
         if billed.clone().count() < request.passes.len() {
             request.passes = billed.cloned().collect();
         }
     }
-    Ok(scanner.bill)
+    chain.finish(&found.bill, &mut found.circumstances);
+    Ok(Survey { title: titles.finish(), ..found })
 }
 
 #[derive(Debug, Default)]
 struct Scanner {
-    bill: Bill,
+    found: Survey,
     names: Names,
+    chain: Chain,
+    shapes: Shapes,
+    titles: Titles,
     tokenizers: FxHashMap<Arc<str>, Tokenizer>,
-    /// Calls that await their result: the request that made each, and the tool.
-    calls: FxHashMap<u64, (usize, Arc<str>)>,
+    /// Calls that await their result, by a hash of their ids.
+    calls: FxHashMap<u64, Call>,
+    /// For each file that has been read, by a hash of its path: the compactions until its last read.
+    reads: FxHashMap<u64, usize>,
     latest: Latest,
     /// The request of the latest response, once one of its lines has had usage.
     current: Option<usize>,
+    /// Whether that response has made any call yet.
+    has_called: bool,
     /// The last `usage` as it was written and as it was read. A response's lines mostly repeat it.
     last_usage: (Vec<u8>, Usage),
     prompted: bool,
+    /// The compaction that awaits its first request, on the main thread and on a subagent's.
+    boundaries: [Option<Box<Boundary>>; 2],
     /// The model that the client last sent a request of its own to.
     client_model: Option<Arc<str>>,
+}
+
+#[derive(Debug)]
+struct Call {
+    request: usize,
+    tool: Arc<str>,
+    is_reread: bool,
 }
 
 impl Scanner {
@@ -58,45 +87,63 @@ impl Scanner {
         let mut skim = Skim::new(bytes);
         while skim.peek().is_some() {
             let record = Record::read(&mut skim)?;
-            self.bill.began = self.bill.began.or_else(|| time(record.timestamp));
-            if self.bill.folder.is_none() {
-                self.bill.folder = record.cwd.text().map(Cow::into_owned);
+            let bill = &mut self.found.bill;
+            bill.began = bill.began.or_else(|| time(record.timestamp));
+            if bill.folder.is_none() {
+                bill.folder = record.cwd.text().map(Cow::into_owned);
             }
+            let requests = bill.requests.len();
+            let mut request = None;
             match (record.kind.quoted(), record.subtype.quoted()) {
-                (Some(b"assistant"), _) => self.reply(&record)?,
+                (Some(b"assistant"), _) => request = self.reply(&record)?,
                 (Some(b"user"), _) => self.user(&record, tokenizer),
                 (Some(b"system"), Some(b"compact_boundary")) => self.compaction(&record),
-                (Some(b"attachment"), Some(b"model_call")) => self.client_call(&record)?,
-                _ => {}
+                (Some(b"system"), Some(b"microcompact_boundary")) => self.chain.cut(&record),
+                (Some(b"attachment"), Some(b"model_call")) => {
+                    request = self.client_call(&record)?
+                }
+                (Some(b"api-request-shape"), _) => self.shapes.define(&record),
+                (Some(b"api-request"), _) => self.shapes.send(&record),
+                _ => self.titles.add(&record),
             }
+            let shape = (request == Some(requests)).then(|| self.shapes.take(&record));
+            self.chain.add(&record, request, shape.flatten());
+            self.titles.reach(record.uuid);
         }
         Some(())
     }
 
-    fn reply(&mut self, record: &Record<'_>) -> Option<()> {
+    fn reply(&mut self, record: &Record<'_>) -> Option<Option<usize>> {
         if record.model.is("<synthetic>") {
-            return Some(());
+            return Some(None);
         }
         let model = self.names.of(record.model);
-        let Some(index) = self.request(record, record.usage, model)? else {
-            return Some(());
+        let Some(request) = self.request(record, record.usage, model)? else {
+            return Some(None);
         };
         if !record.is_sidechain {
-            self.bill.requests[index].follows_prompt |= std::mem::take(&mut self.prompted);
+            self.found.bill.requests[request].follows_prompt |= std::mem::take(&mut self.prompted);
         }
         for block in record.content.blocks.iter().filter(|block| block.kind.is("tool_use")) {
+            let now = self.found.bill.compactions.len();
+            let file = block.name.is("Read").then(|| block.input.field("file_path").hash());
+            let last_read = file.and_then(|file| self.reads.insert(file, now));
+            let is_reread = last_read.is_some_and(|then| then < now);
+            let only_rereads = &mut self.found.circumstances[request].only_rereads;
+            *only_rereads = is_reread && (*only_rereads || !self.has_called);
+            self.has_called = true;
             let tool = self.names.of(block.name);
-            self.calls.insert(hash(block.call), (index, tool));
+            self.calls.insert(block.call.hash(), Call { request, tool, is_reread });
         }
-        Some(())
+        Some(Some(request))
     }
 
-    fn client_call(&mut self, record: &Record<'_>) -> Option<()> {
+    fn client_call(&mut self, record: &Record<'_>) -> Option<Option<usize>> {
         if record.sent != Raw::default() {
             self.client_model = Some(self.names.of(record.sent.field("model")));
         }
         let model = self.client_model.clone().unwrap_or_else(|| UNKNOWN.into());
-        self.request(record, record.came.field("usage"), model).map(drop)
+        self.request(record, record.came.field("usage"), model)
     }
 
     /// Notes a request. The outer `None` is a damaged `usage`, the inner one nothing billed.
@@ -117,7 +164,7 @@ impl Scanner {
         }
         let opening = self.last_usage.1.opening();
         if self.latest.step(&id, record.block_index.count(), opening) != Seam::SameResponse {
-            self.current = None;
+            (self.current, self.has_called) = (None, false);
         }
         if is_repeated && self.current.is_some() {
             return Some(self.current);
@@ -125,13 +172,23 @@ impl Scanner {
         let passes = passes(&self.last_usage.1, model, &mut self.names);
         match self.current {
             _ if passes.iter().all(|pass| pass.charges.is_empty()) => {}
-            Some(index) => self.bill.requests[index].absorb_passes(&passes),
+            Some(index) => self.found.bill.requests[index].absorb_passes(&passes),
             None => {
                 let (time, thread) = (time(record.timestamp), self.thread(record));
                 let (id, results) = (id.into(), Box::default());
                 let request = Request { id, time, thread, follows_prompt: false, passes, results };
-                self.current = Some(self.bill.requests.len());
-                self.bill.requests.push(request);
+                let place = self.found.bill.requests.len();
+                // The client writes `HEAD` outside a repository, and where no branch is checked out.
+                let branch = record.branch.text().filter(|branch| branch != "HEAD");
+                self.found.bill.requests.push(request);
+                self.found.circumstances.push(Circumstances {
+                    place: place as u32,
+                    follows: self.boundaries[usize::from(record.is_sidechain)].take(),
+                    branch: branch.map(|branch| self.names.intern(&branch)),
+                    summarises: record.source.is("compact") || is_compacting_agent(record),
+                    ..Circumstances::default()
+                });
+                self.current = Some(place);
             }
         }
         Some(self.current)
@@ -139,22 +196,39 @@ impl Scanner {
 
     fn user(&mut self, record: &Record<'_>, tokenizer: fn(&str) -> Tokenizer) {
         self.latest.answer();
-        let mut is_prompt = !record.is_sidechain && !record.is_injected;
-        for block in record.content.blocks.iter().filter(|block| block.kind.is("tool_result")) {
-            is_prompt = false;
-            let call = hash(block.call);
-            let Some((index, tool)) = self.calls.remove(&call) else { continue };
-            let request = &mut self.bill.requests[index];
+        let Survey { bill, circumstances, .. } = &mut self.found;
+        let mut weigh = |content, request: &Request| {
             let model = Arc::clone(&request.context().model);
             let tokenizer = self.tokenizers.entry(model).or_insert_with_key(|id| tokenizer(id));
-            let tokens = weigh::content(&block.content, *tokenizer);
+            weigh::content(content, *tokenizer)
+        };
+        if record.is_summary
+            && let Some(boundary) = &mut self.boundaries[usize::from(record.is_sidechain)]
+            && let Some(request) = bill.requests.last()
+        {
+            boundary.summary = weigh(&record.content, request);
+        }
+        let mut is_prompt = !record.is_injected && !record.is_summary;
+        for block in record.content.blocks.iter().filter(|block| block.kind.is("tool_result")) {
+            is_prompt = false;
+            let call = block.call.hash();
+            let Some(Call { request, tool, is_reread }) = self.calls.remove(&call) else {
+                continue;
+            };
+            let tokens = weigh(&block.content, &bill.requests[request]);
             let web_searches = match &*tool {
                 "WebSearch" => record.tool_use_result.field("searchCount").count().unwrap_or(0),
                 _ => 0,
             };
-            request.add_result(ToolResult { call, tool, tokens, web_searches });
+            if is_reread {
+                circumstances[request].reread += tokens;
+            }
+            bill.requests[request].add_result(ToolResult { call, tool, tokens, web_searches });
         }
-        self.prompted |= is_prompt;
+        if is_prompt {
+            self.prompted |= !record.is_sidechain;
+            self.titles.prompt(record);
+        }
     }
 
     fn compaction(&mut self, record: &Record<'_>) {
@@ -165,26 +239,42 @@ impl Scanner {
             automatic: record.compact_metadata.field("trigger").is("auto"),
             before: record.compact_metadata.field("preTokens").count().map(Tokens),
         };
-        self.bill.compactions.push(compaction);
+        let how = match compaction.automatic {
+            true => Compacted::Automatically(compaction.before),
+            false => Compacted::ByHand,
+        };
+        self.boundaries[usize::from(record.is_sidechain)] =
+            Some(Box::new(Boundary { how, summary: Tokens::ZERO }));
+        self.found.bill.compactions.push(compaction);
+        self.chain.cut(record);
     }
 
     fn thread(&mut self, record: &Record<'_>) -> u32 {
         let session = record.request_session.text().or_else(|| record.session.text());
-        let compacts = record.agent.quoted().is_some_and(|id| id.starts_with(b"acompact-"));
         let role = match record.is_sidechain {
-            _ if compacts || record.subtype.is("model_call") => Role::Client,
+            _ if is_compacting_agent(record) || record.subtype.is("model_call") => Role::Client,
             true => Role::Subagent,
             false => Role::Main,
         };
-        let threads = &mut self.bill.threads;
-        let is_it = |it: &Thread| it.role == role && it.session.as_deref() == session.as_deref();
+        let agent = record.agent.text().filter(|_| role == Role::Subagent);
+        let (threads, agents) = (&mut self.found.bill.threads, &mut self.found.agents);
+        let is_it = |(it, its_agent): (&Thread, &Option<String>)| {
+            (it.role, it.session.as_deref(), its_agent.as_deref())
+                == (role, session.as_deref(), agent.as_deref())
+        };
         // Only the latest are searched, so that many sessions in one file stay quick to read.
-        let back = threads.iter().rev().take(8).position(is_it).unwrap_or_else(|| {
-            threads.push(Thread { session: session.map(Cow::into_owned), role });
-            0
-        });
+        let back =
+            threads.iter().zip(&*agents).rev().take(8).position(is_it).unwrap_or_else(|| {
+                threads.push(Thread { session: session.map(Cow::into_owned), role });
+                agents.push(agent.map(Cow::into_owned));
+                0
+            });
         (threads.len() - 1 - back) as u32
     }
+}
+
+fn is_compacting_agent(record: &Record<'_>) -> bool {
+    record.agent.quoted().is_some_and(|id| id.starts_with(b"acompact-"))
 }
 
 /// What a record's copies have in common. Without any id, that is its time and its figures.
@@ -197,8 +287,4 @@ fn identity<'a>(record: &Record<'a>, figures: Raw<'_>) -> Cow<'a, str> {
 
 fn time(written: Raw<'_>) -> Option<Timestamp> {
     written.text()?.parse().ok()
-}
-
-fn hash(id: Raw<'_>) -> u64 {
-    FxBuildHasher.hash_one(id.0)
 }

@@ -5,6 +5,9 @@
 //! short or unbalanced is noticed, while a misspelt number inside an unwanted one is not.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 /// A place in a JSON text. Every method gives `None` where the text is not JSON.
 #[derive(Debug)]
@@ -48,6 +51,17 @@ impl<'a> Raw<'a> {
         str::from_utf8(self.0).ok()?.parse().ok()
     }
 
+    pub fn hash(self) -> u64 {
+        FxBuildHasher.hash_one(self.0)
+    }
+
+    /// The items of a list.
+    pub fn items(self) -> Vec<Self> {
+        let mut found = Vec::new();
+        Skim::new(self.0).items(|skim| skim.value().map(|item| found.push(item)));
+        found
+    }
+
     /// A field of an object.
     pub fn field(self, name: &str) -> Self {
         let mut found = Self::default();
@@ -65,6 +79,11 @@ impl<'a> Raw<'a> {
 impl<'a> Skim<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }
+    }
+
+    /// All that is still to come.
+    pub fn rest(&self) -> Raw<'a> {
+        Raw(&self.bytes[self.at..])
     }
 
     /// The next byte that is not white space.

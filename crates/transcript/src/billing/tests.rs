@@ -129,3 +129,116 @@ fn a_request_of_the_clients_own_is_billed_at_the_model_it_was_sent_to() {
     assert_eq!((&*request.context().model, request.held()), ("small", Tokens(700)));
     assert_eq!(bill.threads[0].role, Role::Client);
 }
+
+fn survey_of(records: &[Value]) -> Survey {
+    let text: String = records.iter().map(|record| format!("{record}\n")).collect();
+    survey(text.as_bytes(), |_| Tokenizer::Current).unwrap()
+}
+
+fn linked(uuid: &str, parent: &str, mut record: Value) -> Value {
+    record["uuid"] = json!(uuid);
+    record["parentUuid"] = json!((!parent.is_empty()).then_some(parent));
+    record
+}
+
+fn prompt(text: &str) -> Value {
+    json!({"type": "user", "message": {"content": text}})
+}
+
+#[test]
+fn a_request_has_no_predecessor_across_a_rewind_a_compaction_or_a_clearing() {
+    let says = |held: u64| reply(&held.to_string(), counts(held, 1), json!([]));
+    let system = |subtype: &str| json!({"type": "system", "subtype": subtype});
+    let mut edited = says(80);
+    edited["message"]["context_management"] = json!({"applied_edits": [{"type": "clear"}]});
+    let survey = survey_of(&[
+        linked("a", "", says(10)),
+        linked("b", "a", says(20)),
+        linked("rewound", "a", prompt("again")),
+        linked("c", "rewound", says(30)),
+        linked("d", "never written", says(40)),
+        linked("compacted", "", system("compact_boundary")),
+        linked("e", "d", says(50)),
+        linked("trimmed", "e", system("microcompact_boundary")),
+        linked("f", "trimmed", says(60)),
+        linked("cleared", "", prompt("other work")),
+        linked("g", "cleared", says(70)),
+        linked("h", "g", edited),
+        linked("i", "h", says(90)),
+    ]);
+    let before = |it: &Circumstances| it.predecessor.map_or(0, |before| before.held.0);
+    assert_eq!(
+        Vec::from_iter(survey.circumstances.iter().map(before)),
+        [0, 10, 0, 30, 0, 0, 0, 0, 80]
+    );
+}
+
+#[test]
+fn subagents_in_one_file_each_carry_on_from_their_own_request() {
+    let aside = |mut record: Value| {
+        record["isSidechain"] = json!(true);
+        record
+    };
+    let says = |held: u64| reply(&held.to_string(), counts(held, 1), json!([]));
+    let survey = survey_of(&[
+        linked("main", "", says(900)),
+        linked("x", "", aside(prompt("one"))),
+        linked("y", "", aside(prompt("two"))),
+        linked("x1", "x", aside(says(10))),
+        linked("y1", "y", aside(says(20))),
+        linked("x2", "x1", aside(says(11))),
+        linked("next", "main", says(950)),
+    ]);
+    let before = |it: &Circumstances| it.predecessor.map_or(0, |before| before.held.0);
+    assert_eq!(Vec::from_iter(survey.circumstances.iter().map(before)), [0, 0, 0, 10, 900]);
+}
+
+#[test]
+fn only_the_first_read_after_a_compaction_of_a_file_read_before_it_is_a_reread() {
+    let read = |id: &str, file: &str| {
+        let call =
+            json!([{"type": "tool_use", "id": id, "name": "Read", "input": {"file_path": file}}]);
+        [reply(id, counts(10, 1), call), result(id, json!("some lines"))]
+    };
+    let boundary = [json!({"type": "system", "subtype": "compact_boundary"})];
+    let records = [
+        &read("1", "a")[..],
+        &read("2", "a"),
+        &boundary,
+        &read("3", "a"),
+        &read("4", "a"),
+        &read("5", "b"),
+    ];
+    let seen = |it: &Circumstances| (!it.reread.is_zero(), it.only_rereads);
+    assert_eq!(
+        Vec::from_iter(survey_of(&records.concat()).circumstances.iter().map(seen)),
+        [false, false, true, false, false].map(|is| (is, is))
+    );
+}
+
+#[test]
+fn the_title_is_the_users_then_the_clients_then_the_first_prompt_that_says_something() {
+    let title = |records: &[Value]| survey_of(records).title.map(|title| title.text);
+    let mut records = vec![
+        json!({"type": "summary", "summary": "Another session", "leafUuid": "elsewhere"}),
+        prompt("<command-name>/clear</command-name>"),
+    ];
+    assert_eq!(title(&records), None);
+    for (record, expected) in [
+        (prompt("hi"), "hi"),
+        (
+            prompt("Implement the following plan:\n\n# Plan: Round  the totals once\nStep 1"),
+            "Round the totals once",
+        ),
+        (
+            linked("last", "", prompt("A later prompt, which changes nothing")),
+            "Round the totals once",
+        ),
+        (json!({"type": "summary", "summary": "Rounding", "leafUuid": "last"}), "Rounding"),
+        (json!({"type": "custom-title", "customTitle": "Mine"}), "Mine"),
+        (json!({"type": "ai-title", "aiTitle": "Made up"}), "Mine"),
+    ] {
+        records.push(record);
+        assert_eq!(title(&records).as_deref(), Some(expected));
+    }
+}

@@ -1,0 +1,105 @@
+//! Which request each one carries on from, by the links between a transcript's records.
+
+use ctxview_core::cache::{Cause, Life, Predecessor};
+use rustc_hash::FxHashMap;
+
+use super::record::Record;
+use super::shapes::Shape;
+use super::skim::Raw;
+use super::{Bill, Circumstances, Role};
+
+#[derive(Debug, Default)]
+pub struct Chain {
+    /// For each record, by a hash of its id: the last request on the way to it.
+    tips: FxHashMap<u64, Option<usize>>,
+    /// The same for the latest record of the main thread, and of a subagent.
+    latest: [Option<usize>; 2],
+    /// One for each request.
+    links: Vec<Link>,
+}
+
+#[derive(Debug, Default)]
+struct Link {
+    from: Option<usize>,
+    is_followed: bool,
+    shape: Option<Shape>,
+    /// What the API said of its cache.
+    diagnosis: Option<Cause>,
+}
+
+impl Chain {
+    /// Notes a record. `request` is the one that it is a line of, and `shape` what that one sent.
+    pub fn add(&mut self, record: &Record<'_>, request: Option<usize>, shape: Option<Shape>) {
+        let latest = &mut self.latest[usize::from(record.is_sidechain)];
+        let mut tip = match record.parent.0 {
+            b"null" if record.kind.is("user") => None,
+            _ => self.tips.get(&record.parent.hash()).copied().unwrap_or(*latest),
+        };
+        if let Some(request) = request {
+            if request == self.links.len() {
+                // A second request to carry on from the same one comes after a rewind.
+                let is_first =
+                    |&from: &usize| !std::mem::replace(&mut self.links[from].is_followed, true);
+                let from = tip.filter(is_first);
+                self.links.push(Link { from, shape, ..Link::default() });
+            }
+            let link = &mut self.links[request];
+            link.diagnosis = link.diagnosis.or_else(|| diagnosis(record.diagnostics));
+            link.from = link.from.filter(|_| !was_edited(record.context_management));
+            tip = Some(request);
+        }
+        *latest = tip;
+        if record.uuid != Raw::default() {
+            self.tips.insert(record.uuid.hash(), tip);
+        }
+    }
+
+    /// At a compaction or a clearing. A later record may name one that was carried over as its parent.
+    pub fn cut(&mut self, record: &Record<'_>) {
+        self.tips = FxHashMap::default();
+        self.latest[usize::from(record.is_sidechain)] = None;
+    }
+
+    /// Gives each request its predecessor, once the counts of all are final.
+    pub fn finish(&self, bill: &Bill, circumstances: &mut [Circumstances]) {
+        let role = |index: usize| bill.threads[bill.requests[index].thread as usize].role;
+        for (index, (link, request)) in self.links.iter().zip(&bill.requests).enumerate() {
+            let from =
+                link.from.filter(|from| role(*from) == role(index) && role(index) != Role::Client);
+            let predecessor = from.map(|from| {
+                let before = &bill.requests[from];
+                let pause =
+                    request.time.zip(before.time).map(|(now, then)| now.duration_since(then));
+                let shapes = self.links[from].shape.zip(link.shape);
+                let change = (before.context().model != request.opening().model)
+                    .then_some(Cause::Model)
+                    .or(link.diagnosis)
+                    .or_else(|| shapes.and_then(|(before, now)| now.change_from(&before)));
+                Predecessor {
+                    held: before.held(),
+                    life: circumstances[from].life,
+                    pause_seconds: pause.and_then(|pause| pause.as_secs().try_into().ok()),
+                    change,
+                }
+            });
+            let life = Life::of(&request.context().charges).or(predecessor.map(|it| it.life));
+            circumstances[index].life = life.unwrap_or_default();
+            circumstances[index].predecessor = predecessor;
+        }
+    }
+}
+
+fn diagnosis(diagnostics: Raw<'_>) -> Option<Cause> {
+    match diagnostics.field("cache_miss_reason").field("type").quoted()? {
+        b"model_changed" => Some(Cause::Model),
+        b"system_changed" => Some(Cause::System),
+        b"tools_changed" => Some(Cause::Tools),
+        b"messages_changed" => Some(Cause::Messages),
+        _ => None,
+    }
+}
+
+/// Whether the API cleared old results or thinking from the request.
+fn was_edited(context_management: Raw<'_>) -> bool {
+    !context_management.field("applied_edits").items().is_empty()
+}

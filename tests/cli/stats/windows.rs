@@ -1,0 +1,78 @@
+//! The compaction windows of `ctxview calibrate`.
+
+use serde_json::{Value, json};
+
+use super::{cached, report};
+use crate::support::{Machine, append, merged, write};
+
+/// A session on Opus 4.7 that opens with 20k and grows by 2k at each of 400 requests. At `threshold`
+/// it compacts to 30k.
+fn history(threshold: u64) -> Machine {
+    let machine = Machine::new().with("COLUMNS", "80");
+    let (mut records, mut held) = (Vec::new(), 0);
+    for step in 0..400 {
+        let time = format!("03-01T{:02}:{:02}", step / 60, step % 60);
+        let (mut read, mut written) = (held, if step == 0 { 20 } else { 2 });
+        if read + written >= threshold {
+            let metadata = json!({"trigger": "auto", "preTokens": (read + written) * 1_000});
+            let boundary = json!({"type": "system", "subtype": "compact_boundary", "uuid": time, "sessionId": "s"});
+            records.push(merged(boundary, json!({"compactMetadata": metadata})));
+            (read, written) = (10, 20);
+        }
+        held = read + written;
+        let model = json!({"message": {"model": "claude-opus-4-7"}});
+        records.push(merged(cached(&time, read, written), model));
+    }
+    append(&machine.transcript("s"), &records);
+    machine
+}
+
+fn replayed(machine: &Machine, window: &str) -> Value {
+    report(machine, &["calibrate", "--window", window])["windows"][0].take()
+}
+
+#[test]
+fn a_replay_costs_what_the_same_work_did_under_that_window_and_its_summaries() {
+    let (large, small) = (history(367), history(117));
+    for (from, window, to) in [(&large, "150k", &small), (&small, "400k", &large)] {
+        let (replay, real) = (replayed(from, window), report(to, &["stats"]));
+        assert_eq!(replay["compactions"], real["compactions"]["count"]);
+        // Each summary reads all but the last 2k, writes those, and has 3.6k of output.
+        let size = real["compactions"]["typical_size"].as_f64().unwrap();
+        let summary = ((size - 2e3) * 0.5 + 2e3 * 6.25 + 3.6e3 * 25.0) / 1e6;
+        let expected = real["totals"]["cost_usd"].as_f64().unwrap()
+            + summary * replay["compactions"].as_f64().unwrap();
+        assert!(
+            (replay["cost_usd"].as_f64().unwrap() - expected).abs() < 1e-6,
+            "{replay} {expected}"
+        );
+    }
+}
+
+#[test]
+fn a_cheaper_window_is_recommended_with_its_command_and_nothing_is_changed() {
+    let machine = history(367);
+    insta::assert_snapshot!(machine.run(&["calibrate"], ""));
+    assert!(!machine.user_settings().exists());
+    // The cheapest is 100k, by less than its further compactions are worth.
+    let stats = machine.run(&["stats"], "");
+    assert!(stats.ends_with("more compactions: /autocompact 125k\n"), "{stats}");
+
+    write(
+        &machine.user_settings(),
+        r#"{"modelSettings": {"claude-opus-4-7": {"autoCompactWindow": 100000}}}"#,
+    );
+    let all = report(&machine, &["calibrate"]);
+    assert_eq!(
+        [&all["window_now"], &all["recommended_window"]],
+        [&all["windows"][0], &Value::Null]
+    );
+}
+
+#[test]
+fn a_window_that_a_variable_sets_is_changed_there_and_one_too_small_is_refused() {
+    let machine = history(367).with("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "500k");
+    let all = report(&machine, &["calibrate"]);
+    assert_eq!(all["window_command"], "CLAUDE_CODE_AUTO_COMPACT_WINDOW=125k");
+    assert!(machine.refusal(&["calibrate", "--window", "80k"]).contains("no window under 100k"));
+}
