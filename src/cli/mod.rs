@@ -102,6 +102,7 @@ fn print_help(command: &OsStr, flag: &OsStr) {
 }
 
 pub fn run(env: &Env) -> ExitCode {
+    crate::platform::process::survive_the_file_size_limit();
     if hot::run(&Vec::from_iter(std::env::args_os().skip(1)), env) {
         return ExitCode::SUCCESS;
     }

@@ -272,3 +272,29 @@ fn a_pipe_in_place_of_any_file_of_settings_is_not_waited_on() {
         }
     }
 }
+
+#[test]
+fn where_no_file_may_grow_the_row_and_the_lines_still_come() {
+    let machine = Machine::new();
+    machine.record(&[reply("a", 50_000, 0)]);
+    write(&machine.project.join("a.py"), "def total(): pass\n");
+    let start = machine.hook_payload("SessionStart", json!({"source": "startup"}));
+    let prompt = machine.hook_payload("UserPromptSubmit", json!({"prompt": "go"}));
+    let row = machine.status_at(50_000, 400_000);
+    for (arguments, payload, expected) in [
+        ("statusline", &row, "50k/"),
+        ("statusline --wrap 'echo mine'", &row, "mine"),
+        ("hook prompt-submit --awareness", &prompt, "ctxview: "),
+        ("hook session-start --repo-map --savers=advise", &start, "run -- CMD"),
+        #[cfg(feature = "code")]
+        ("hook session-start --repo-map", &start, "def total()"),
+        ("run -- seq 3000", &start, "\n1500\n"),
+    ] {
+        let mut shell = assert_cmd::Command::new("sh");
+        shell.env_clear().envs(machine.vars.iter().cloned()).current_dir(&machine.project);
+        shell.args(["-c", &format!("ulimit -f 0; exec '{BINARY}' {arguments}")]);
+        let done = shell.write_stdin(payload.to_string()).assert().success();
+        let output = String::from_utf8_lossy(&done.get_output().stdout);
+        assert!(output.contains(expected), "{arguments}: {output}");
+    }
+}

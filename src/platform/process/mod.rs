@@ -23,6 +23,13 @@ pub fn asked_to_end() -> io::Result<Arc<AtomicBool>> {
     Ok(flag)
 }
 
+/// From now on a write past `ulimit -f` fails like any other, and does not end this process.
+/// The signal is caught and not ignored, which the commands that it starts would inherit.
+pub fn survive_the_file_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(libc::SIGXFSZ, Arc::default());
+}
+
 /// Where the client keeps the output of background tasks, and its scratch files.
 pub fn client_scratch(env: &Env) -> PathBuf {
     #[cfg(unix)]
