@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use ctxview_meter::options::{Spec, TABLE};
 use ctxview_meter::text::{Tone, one_line};
+use serde_json::json;
 
 use crate::install::config::{self, Listing, Standing, spelled};
 use crate::platform::Env;
 use crate::term::Screen;
-use crate::term::format::Format;
+use crate::term::format::{Format, json_pretty};
 
 /// List, read and change the options
 ///
@@ -64,7 +65,7 @@ pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
     let one = |spec: &'static Spec, line: fn(&Standing) -> String| -> anyhow::Result<String> {
         let standing = Listing::read(env)?.standing(spec);
         Ok(match args.format {
-            Format::Json => serde_json::to_string_pretty(&standing)?,
+            Format::Json => json_pretty(&standing)?,
             Format::Text => one_line(&line(&standing)),
         })
     };
@@ -78,7 +79,7 @@ pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
         Some(Action::Unset { key }) => match (config::unset(key, env)?, args.format) {
             (Some(spec), _) => one(spec, now_stands)?,
             (None, Format::Text) => format!("{key:?} is removed"),
-            (None, Format::Json) => serde_json::json!({"key": key, "value": null}).to_string(),
+            (None, Format::Json) => json_pretty(&json!({"key": key, "value": null}))?,
         },
     };
     writeln!(io::stdout(), "{text}")?;
@@ -99,7 +100,7 @@ fn list(format: Format, env: &Env) -> anyhow::Result<String> {
     let listing = Listing::read(env)?;
     let all: Vec<Standing> = TABLE.iter().map(|spec| listing.standing(spec)).collect();
     if format == Format::Json {
-        return Ok(serde_json::to_string_pretty(&serde_json::json!({"options": all}))?);
+        return Ok(json_pretty(&json!({"options": all}))?);
     }
     let screen = Screen::of(env);
     let margin = TABLE.iter().map(|spec| spec.key.len()).max().unwrap_or(0) + 2;

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::platform::{Env, shell};
 use crate::savers::run::store::{Run, Status};
 use crate::savers::run::{self, NotStarted, Report, background};
-use crate::term::format::{Format, harmless_json};
+use crate::term::format::{Format, json_line};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,7 +75,7 @@ fn exit_code(args: &Args, env: &Env) -> anyhow::Result<u8> {
     let print = |report: Report| {
         let text = match args.format {
             Format::Text => report.text(env),
-            Format::Json => harmless_json(&serde_json::to_string(&report)?) + "\n",
+            Format::Json => json_line(&report)?,
         };
         run::unless_lost(io::stdout().write_all(text.as_bytes()), report.status)
     };
@@ -120,7 +120,7 @@ fn list(format: Format, env: &Env) -> anyhow::Result<()> {
             (row["handle"], row["command"]) = (handle.into(), record.command.into());
             rows.push(row);
         }
-        writeln!(out, "{}", json!({"runs": rows}))?;
+        out.write_all(json_line(&json!({"runs": rows}))?.as_bytes())?;
     } else if runs.is_empty() {
         writeln!(out, "No output is stored for this session.")?;
     } else {

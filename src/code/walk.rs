@@ -5,7 +5,6 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use ctxview_code::Language;
-use ctxview_meter::text::one_line;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::host::guard::Guard;
@@ -37,12 +36,17 @@ impl Origins {
         let mut climb = PathBuf::new();
         for folder in self.cwd.ancestors().take_while(|folder| folder.starts_with(&self.root)) {
             if let Ok(rest) = path.strip_prefix(folder) {
-                return one_line(&with_slashes(&climb.join(rest)));
+                return on_one_line(&climb.join(rest));
             }
             climb.push(Component::ParentDir);
         }
-        one_line(&with_slashes(path))
+        on_one_line(path)
     }
+}
+
+/// Any other control stays, for JSON to escape and the text to mark.
+fn on_one_line(path: &Path) -> String {
+    with_slashes(path).replace(['\n', '\t'], " ")
 }
 
 fn with_slashes(path: &Path) -> String {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Places;
 use crate::host::settings_edit::Edited;
 use crate::platform::{Env, shell};
-use crate::term::format::Format;
+use crate::term::format::{self, Format};
 use crate::term::{LongWords, Screen, wrap};
 
 const TOPIC_COLUMNS: usize = 13;
@@ -104,7 +104,7 @@ pub fn print(
     env: &Env,
 ) -> anyhow::Result<()> {
     let text = match format {
-        Format::Json => serde_json::to_string_pretty(report)?,
+        Format::Json => return format::json(&mut io::stdout(), report),
         Format::Text if findings.is_empty() => closing.to_owned(),
         Format::Text => format!("{}\n{closing}", Screen::of(env).list(findings)),
     };

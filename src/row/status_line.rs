@@ -12,7 +12,7 @@ use super::visibility;
 use crate::gauge::{Gauge, Session};
 use crate::host::{paths, settings};
 use crate::platform::Env;
-use crate::term::format::Format;
+use crate::term::format::{Format, json_line};
 use crate::term::{Painter, stated_columns};
 
 /// The client keeps two columns free on each side.
@@ -38,7 +38,7 @@ pub fn draw(
     gauge.save();
 
     if format == Format::Json {
-        return serde_json::to_string(&Figures::of(&snapshot.reading)).unwrap_or_default() + "\n";
+        return json_line(&Figures::of(&snapshot.reading)).unwrap_or_default();
     }
     if options.placement == Placement::AbovePrompt || visibility::is_hidden(env) {
         return String::new();
@@ -52,10 +52,8 @@ pub fn draw(
 /// In place of the row, for a payload that cannot be read.
 pub fn notice(problem: &str, format: Format, env: &Env) -> String {
     if format == Format::Json {
-        return format!(
-            "{}\n",
-            serde_json::json!({"error": format!("unreadable payload: {problem}")})
-        );
+        return json_line(&serde_json::json!({"error": format!("unreadable payload: {problem}")}))
+            .unwrap_or_default();
     }
     let (settings, global) = (settings::of_user(env), settings::global(&paths::global_config(env)));
     let text = truncate("ctxview: unreadable payload", columns(env, &settings), "");

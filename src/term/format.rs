@@ -1,4 +1,4 @@
-//! The forms of a report that are for other programs.
+//! The forms of a report that are for other programs. All JSON that a command prints comes from here.
 
 use std::io::Write;
 
@@ -40,13 +40,22 @@ pub fn harmless_json(json: &str) -> String {
     safe
 }
 
+/// A value as one line of output.
+pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(harmless_json(&serde_json::to_string(value)?) + "\n")
+}
+
+pub fn json_pretty(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(harmless_json(&serde_json::to_string_pretty(value)?))
+}
+
 pub fn json(out: &mut impl Write, report: &impl Serialize) -> Result<()> {
-    Ok(writeln!(out, "{}", harmless_json(&serde_json::to_string_pretty(report)?))?)
+    Ok(writeln!(out, "{}", json_pretty(report)?)?)
 }
 
 pub fn json_lines(out: &mut impl Write, rows: impl Iterator<Item = impl Serialize>) -> Result<()> {
     for row in rows {
-        writeln!(out, "{}", harmless_json(&serde_json::to_string(&row)?))?;
+        out.write_all(json_line(&row)?.as_bytes())?;
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ mod handoff;
 mod help;
 mod hooks;
 mod install;
+mod json;
 mod launcher;
 mod layout;
 mod manifest;

@@ -23,7 +23,7 @@ use crate::host::guard::read_text;
 use crate::platform::Env;
 use crate::savers::{LONGEST_READ, is_first_in_window};
 use crate::state::savings::{self, Saver};
-use crate::term::format::{Format, harmless_json};
+use crate::term::format::{Format, json_line};
 
 /// An answer, and the files that could not be searched for it.
 type Outcome = (Box<dyn Answer>, BTreeMap<String, String>);
@@ -43,7 +43,7 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let pager = Pager { command: command_line(&args, env), budget, skip: args.skip, skipped };
     let output = match args.format {
         Format::Text => pager.text(&*answer)?,
-        Format::Json => harmless_json(&pager.json(&*answer)?.to_string()) + "\n",
+        Format::Json => json_line(&pager.json(&*answer)?)?,
     };
     io::stdout().write_all(output.as_bytes())?;
     record_saving(&*answer, &output, env);

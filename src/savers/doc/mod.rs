@@ -19,7 +19,7 @@ use crate::savers::LONGEST_READ;
 use crate::savers::reads::{self, Read, Receipt};
 use crate::state::log;
 use crate::state::savings::{self, Saver};
-use crate::term::format::Format;
+use crate::term::format::{Format, json_line};
 
 /// How many different calls are remembered for one text.
 const MOST_READS: usize = 16;
@@ -74,7 +74,7 @@ pub fn read(source: &Source, request: &Request, env: &Env) -> anyhow::Result<Str
     let answer = Answer::new(source, &request.ask, &held, &shell::own_command(env))?;
     let printed = match request.format {
         Format::Text => answer.text.clone(),
-        Format::Json => crate::term::format::harmless_json(&serde_json::to_string(&answer)?) + "\n",
+        Format::Json => json_line(&answer)?,
     };
     let tokens = |text: &str| Tokenizer::default().estimate(text).min(LONGEST_READ);
     // A text counts once as a read that was spared. Each further part of it is a cost.
