@@ -84,6 +84,8 @@ fn settings_and_structured_files() {
         ("APP_KEY=@@", "base64:<b43>="),
         ("HEROKU_API_KEY=@@", "<h8>-<h4>-<h4>-<h4>-<h12>"),
         ("SMTP_PW=@@", "<14>"),
+        ("HASH_SALT=@@", "<32>"),
+        ("pepper: @@", "<h64>"),
         ("spring.datasource.password=@@", "<16>"),
         ("  - ADMIN_PASSWORD=${ADMIN_PASSWORD:-@@}", "<16>"),
         ("ENV NPM_TOKEN @@", "<32>"),
@@ -236,6 +238,7 @@ fn words_numbers_and_placeholders_are_kept() {
 
 #[test]
 fn hashes_ids_and_public_keys_are_kept() {
+    assert_kept(&[&made_up("shop/cart.py,sha256=qd4_<39>,1828", 1)]);
     let lines = [
         "commit <h40>",
         "  feature/auth <h12> Add the form",

@@ -24,8 +24,9 @@ const LONGEST_LINK: usize = 120;
 /// A value is judged by this much of its start, which keeps a long line of names linear.
 const JUDGED: usize = 200;
 
-static WORD: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)pass|pw|secret|token|key|cred|auth|pat\b|bearer|identified"));
+static WORD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)pass|pw|secret|token|key|cred|auth|pat\b|bearer|identified|salt|pepper")
+});
 
 /// What may lie between a name and its value, the closest kind first.
 static LINKS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
@@ -77,6 +78,7 @@ impl Name {
                 "key" if among(SECRET_KEYS, previous) => Self::Token,
                 "key" | "keys" if index > 0 && is_variable => Self::Key,
                 "key" | "keys" => Self::BareKey,
+                "salt" | "pepper" => Self::Key,
                 "authorization" | "bearer" => Self::Token,
                 "auth" | "pat" | "pw" | "creds" | "credential" | "credentials" => Self::Perhaps,
                 _ if ends(&["password", "passwd", "passphrase", "passcode"]) => Self::Password,

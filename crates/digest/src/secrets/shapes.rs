@@ -62,7 +62,9 @@ pub fn issued(text: &str) -> impl Iterator<Item = Range<usize>> {
     let unknown = PREFIXED.captures_iter(bytes).filter(|found| {
         let (all, body) = (found.get_match(), found.get(1).map_or(0..0, |body| body.range()));
         // A digest such as `sha512-…`, and the parts of a path or of base 64, are no tokens.
-        let is_digest = [&b"sha"[..], b"md5"].iter().any(|name| all.as_bytes().starts_with(name));
+        let label = line_before(text, all.start(), 7);
+        let is_digest = [&b"sha"[..], b"md5"].iter().any(|name| all.as_bytes().starts_with(name))
+            || ["sha256", "sha384", "sha512"].contains(&label.trim_end_matches(['=', ':']));
         let is_part = matches!(bytes[..all.start()], [.., b'/' | b'-' | b'+'])
             || matches!(bytes[all.end()..], [b'/' | b'+', ..]);
         !is_digest && !is_part && Bar::NoHash.is_met_by(&text[body])
