@@ -7,9 +7,43 @@ use crate::rig::*;
 const PLAN: &str = "# Plan\nKeep the ledger in one table.\n";
 const READ: &str = "ctxview doc plan.md --view full";
 
-fn with_savers(level: &str) -> Rig {
+fn by_plugin(level: &str) -> Rig {
     Rig::new().plugin().options(json!({"savers": level}))
 }
+
+fn by_hooks(level: &str) -> Rig {
+    let rig = Rig::new();
+    rig.ctxview(&["setup", "--no-plugin", "--yes"]);
+    rig.ctxview(&["config", "set", "savers", level]);
+    rig
+}
+
+/// Makes two tests of each check: the mod calls the savers' hooks, or the client does.
+macro_rules! by_both_routes {
+    ($($check:ident),* $(,)?) => {$(
+        mod $check {
+            #[test]
+            fn by_plugin() {
+                super::$check(super::by_plugin);
+            }
+
+            #[test]
+            fn by_hooks() {
+                super::$check(super::by_hooks);
+            }
+        }
+    )*};
+}
+
+by_both_routes![
+    a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text,
+    a_diff_a_file_and_a_failure_reach_claude_whole,
+    a_command_that_the_users_rules_ask_about_still_asks,
+    the_briefing_and_one_note_of_a_kind_reach_claude,
+    a_subagent_and_its_parent_each_get_the_text_once,
+];
+
+type Route = fn(&str) -> Rig;
 
 /// Every tool result in a request, and not only the newest.
 fn all_results(request: &Request) -> Vec<String> {
@@ -32,8 +66,7 @@ fn done() -> Reply {
     say("Done.", 20_000)
 }
 
-#[test]
-fn a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text() {
+fn a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text(with_savers: Route) {
     let rig = with_savers("shorten");
     rig.write(
         "Makefile",
@@ -59,17 +92,44 @@ fn a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text() {
     );
     assert_eq!(results[2].lines().count(), 3_000);
 
+    let saved = || {
+        let stats: Value = serde_json::from_str(&rig.ctxview(&["stats", "--format=json"])).unwrap();
+        stats["saved"]["tokens"].as_u64().unwrap()
+    };
+    assert!(saved() > 3_000, "{}", saved());
+
     let [first, second] = [0, 1].map(|at| &results[at][results[at].find("run:").unwrap()..][..12]);
     rig.script([bash(&format!("ctxview doc {first} --view full"), 20_000), done()]);
     rig.headless(&["--continue", "more"]);
     let numbers = |count: u32| (1..=count).map(|n| format!("{n}\n")).collect::<String>();
     let whole = format!("{0}error: no disk\n{0}", numbers(1_500));
     assert!(rig.last_request().tool_results()[0].contains(whole.trim_end()));
+    // What is left is the other log's, of which the client would have given 2,200 characters.
+    assert!(saved() < 2_200, "{}", saved());
     assert!(rig.ctxview(&["doc", second, "--view", "full"]).ends_with(&numbers(50_000)));
 }
 
-#[test]
-fn a_command_that_the_users_rules_ask_about_still_asks() {
+fn a_diff_a_file_and_a_failure_reach_claude_whole(with_savers: Route) {
+    let rig = with_savers("shorten");
+    let code: String = (0..200).map(|n| format!("    raise Error('step {n} failed')\n")).collect();
+    rig.write("steps.py", format!("def run():\n{code}"));
+    rig.write("Makefile", "test:\n\t@cat steps.py; exit 1\nbuild:\n\t@seq 1500\n");
+    let commands = [
+        "cat steps.py",
+        "git diff --no-index /dev/null steps.py || true",
+        "grep -rn failed steps.py",
+        "make build >/dev/null && cat steps.py",
+        "make test",
+    ];
+    rig.script(commands.map(|command| bash(command, 20_000)));
+    rig.script([done()]);
+    rig.headless(&["go"]);
+    let results = all_results(&rig.last_request());
+    let whole_lines = results.iter().map(|result| result.matches("    raise Error('step ").count());
+    assert_eq!(Vec::from_iter(whole_lines), [200; 5]);
+}
+
+fn a_command_that_the_users_rules_ask_about_still_asks(with_savers: Route) {
     let rules = json!({"permissions": {"allow": ["Bash(ctxview doc:*)"], "ask": ["Bash(make:*)"]}});
     let mut rig = with_savers("shorten").settings(rules);
     rig.write("Makefile", "all:\n\ttouch made\n");
@@ -84,8 +144,7 @@ fn a_command_that_the_users_rules_ask_about_still_asks() {
     assert!(!rig.project.join("made").exists());
 }
 
-#[test]
-fn the_briefing_and_one_note_of_a_kind_reach_claude() {
+fn the_briefing_and_one_note_of_a_kind_reach_claude(with_savers: Route) {
     let rig = with_savers("advise");
     let path = rig.write("design.md", "Some words of a design.\n".repeat(1_000));
     let noisy = || bash("pytest || true", 20_000);
@@ -99,9 +158,8 @@ fn the_briefing_and_one_note_of_a_kind_reach_claude() {
     );
 }
 
-#[test]
-fn a_subagent_and_its_parent_each_get_the_text_once() {
-    let rig = Rig::new().plugin().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+fn a_subagent_and_its_parent_each_get_the_text_once(with_savers: Route) {
+    let rig = with_savers("advise").env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
     rig.write("plan.md", PLAN);
     let task: Value =
         json!({"description": "Read", "prompt": "HELPER", "subagent_type": "general-purpose"});
