@@ -2,8 +2,9 @@
 //!
 //!     scripts/bench replay FOLDER [SAMPLE_FILE]
 //!
-//! The sample has 30 shortened results drawn at random: what was kept, what was dropped, and what
-//! Claude went on to say and do, for a reader to judge whether it used anything that was dropped.
+//! The sample has 30 shortened results drawn at random, and then one for each command that the draw
+//! lacks. With each come what was kept, what was dropped, and what Claude went on to say and do, for
+//! a reader to judge whether it used anything that was dropped.
 
 use std::collections::HashSet;
 use std::fmt::Write as _;
@@ -73,7 +74,10 @@ fn main() -> Result<()> {
     println!("diffs, files, searches or issues shortened: {asked_for}; results that grew: {grown}");
     if let Some(file) = args.next() {
         shortened.sort_by_key(|it| fingerprint(&it.id));
-        fs::write(file, shortened.iter().take(SAMPLE).map(for_a_reader).collect::<String>())?;
+        let mut commands = HashSet::new();
+        let sample = shortened.iter().enumerate();
+        let sample = sample.filter(|(at, it)| commands.insert(&it.command) || *at < SAMPLE);
+        fs::write(file, sample.map(|(_, it)| for_a_reader(it)).collect::<String>())?;
     }
     ensure!(asked_for + grown == 0, "a result was shortened that must stay whole");
     Ok(())
