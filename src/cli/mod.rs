@@ -12,6 +12,7 @@ mod doctor;
 mod handoff;
 mod hook;
 mod hot;
+mod recall;
 mod run;
 mod sessions;
 mod setup;
@@ -59,6 +60,7 @@ enum Command {
     Hide,
     Context(context::Args),
     Handoff(handoff::Args),
+    Recall(recall::Args),
     Stats(stats::Args),
     Calibrate(calibrate::Args),
     Sessions(sessions::Args),
@@ -115,6 +117,7 @@ pub fn run(env: &Env) -> ExitCode {
         Command::Config(args) => config::run(args, env),
         Command::Context(args) => context::run(args, env),
         Command::Handoff(args) => handoff::run(args, env),
+        Command::Recall(args) => recall::run(args, env),
         Command::Stats(args) => stats::run(args, env),
         Command::Calibrate(args) => calibrate::run(args, env),
         Command::Sessions(args) => sessions::run(args, env),

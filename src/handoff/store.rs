@@ -7,6 +7,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 use crate::platform::{Env, files};
 use crate::state::{Durability, StateDir, file_name, write_file};
 
@@ -16,13 +18,59 @@ pub struct Notes {
     waiting: PathBuf,
 }
 
-#[derive(Debug)]
-pub struct Waiting {
-    name: String,
-    session: String,
+/// Whose a note is, and where it is to go.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Address {
+    pub session: String,
+    pub folder: String,
     /// The client process in which it was saved.
     pub pid: Option<u32>,
     pub saved: SystemTime,
+}
+
+#[derive(Debug)]
+pub struct Stored {
+    pub path: PathBuf,
+    folder: String,
+    pub session: String,
+    pub pid: Option<u32>,
+    pub saved: SystemTime,
+}
+
+impl Address {
+    pub fn now(session: &str, folder: &Path, env: &Env) -> Self {
+        let (session, folder) = (session.to_owned(), folder.to_string_lossy().into_owned());
+        Self { session, folder, pid: env.client_pid(), saved: env.now }
+    }
+
+    fn name(&self) -> String {
+        let (time, folder) = (
+            jiff::Timestamp::try_from(self.saved).unwrap_or_default().strftime("%Y%m%dT%H%M%S%3fZ"),
+            key(Path::new(&self.folder)),
+        );
+        format!("{time}.{folder}.{}.{}.md", self.pid.unwrap_or(0), file_name(&self.session))
+    }
+}
+
+impl Stored {
+    fn at(path: PathBuf) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let [_, folder, pid, session, "md"] = name.split('.').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let (folder, session) = (folder.to_owned(), session.to_owned());
+        let (pid, saved) =
+            (pid.parse().ok().filter(|pid| *pid != 0), path.metadata().ok()?.modified().ok()?);
+        Some(Self { path, folder, session, pid, saved })
+    }
+
+    pub fn is_for(&self, folder: &Path) -> bool {
+        self.folder == key(folder)
+    }
+
+    pub fn text(&self) -> io::Result<String> {
+        files::read(&self.path).map(|bytes| files::decode(&bytes))
+    }
 }
 
 impl Notes {
@@ -31,50 +79,52 @@ impl Notes {
         Self { waiting: kept.join("waiting"), kept }
     }
 
+    /// Where a note waits.
+    pub fn place(&self, address: &Address) -> PathBuf {
+        self.waiting.join(address.name())
+    }
+
     /// An earlier note of the same session that is still waiting is set aside.
-    pub fn save(&self, text: &str, folder: &Path, session: &str, env: &Env) -> io::Result<PathBuf> {
-        let (earlier, session) = (self.waiting_for(folder), file_name(session));
-        let time =
-            jiff::Timestamp::try_from(env.now).unwrap_or_default().strftime("%Y%m%dT%H%M%S%3fZ");
-        let name = format!("{time}.{}.{}.{session}.md", key(folder), env.client_pid().unwrap_or(0));
-        let path = self.waiting.join(&name);
+    pub fn save(&self, text: &str, address: &Address) -> io::Result<()> {
+        let (earlier, path) = (self.waiting(), self.place(address));
         write_file(&path, text.as_bytes(), Durability::Synced)?;
-        for note in earlier.iter().filter(|note| note.session == session && note.name != name) {
-            self.take(note)?;
-        }
-        Ok(path)
-    }
-
-    pub fn none_waiting(&self) -> bool {
-        files::children(&self.waiting).next().is_none()
-    }
-
-    pub fn waiting_for(&self, folder: &Path) -> Vec<Waiting> {
-        let folder = key(folder);
-        let parse = |path: PathBuf| {
-            let name = path.file_name()?.to_str()?;
-            let [_, its_folder, pid, session, "md"] = name.split('.').collect::<Vec<_>>()[..]
-            else {
-                return None;
-            };
-            let saved = path.metadata().ok()?.modified().ok()?;
-            let pid = pid.parse().ok().filter(|pid| *pid != 0);
-            (its_folder == folder).then(|| Waiting {
-                name: name.to_owned(),
-                session: session.to_owned(),
-                pid,
-                saved,
-            })
+        fs::File::options().write(true).open(&path)?.set_modified(address.saved)?;
+        let session = file_name(&address.session);
+        let is_replaced = |note: &&Stored| {
+            note.session == session && note.is_for(Path::new(&address.folder)) && note.path != path
         };
-        files::children(&self.waiting).filter_map(parse).collect()
+        earlier.iter().filter(is_replaced).try_for_each(|note| self.set_aside(note).map(drop))
     }
 
-    /// Where the note is from now on, and its text. Of sessions that start together, only one gets it.
-    pub fn take(&self, note: &Waiting) -> io::Result<Option<(PathBuf, String)>> {
-        let (from, to) = (self.waiting.join(&note.name), self.kept.join(&note.name));
-        match files::read(&from).and_then(|bytes| fs::rename(&from, &to).map(|()| bytes)) {
+    /// For any folder, the newest first.
+    pub fn waiting(&self) -> Vec<Stored> {
+        let mut notes = Vec::from_iter(files::children(&self.waiting).filter_map(Stored::at));
+        notes.sort_by_key(|note| std::cmp::Reverse(note.saved));
+        notes
+    }
+
+    /// The last note that a session saved, whether or not it is still waiting.
+    pub fn last_of(&self, session: &str) -> Option<Stored> {
+        let ending = format!(".{}.md", file_name(session));
+        let all = files::children(&self.waiting).chain(files::children(&self.kept));
+        let own = all.filter(|path| path.to_string_lossy().ends_with(&ending));
+        own.filter_map(Stored::at).max_by_key(|note| note.saved)
+    }
+
+    /// Whether the note at this address has been stored, or a later one of its session.
+    pub fn has(&self, address: &Address) -> bool {
+        let name =
+            |note: Stored| note.path.file_name().map(|name| name.to_string_lossy().into_owned());
+        self.last_of(&address.session).and_then(name) >= Some(address.name())
+    }
+
+    /// Ends a note's wait, and gives its place from now on. Of sessions that start together, only
+    /// one gets it.
+    pub fn set_aside(&self, note: &Stored) -> io::Result<Option<PathBuf>> {
+        let to = self.kept.join(note.path.file_name().unwrap_or_default());
+        match fs::rename(&note.path, &to) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => Ok(Some((to, files::decode(&bytes?)))),
+            moved => moved.map(|()| Some(to)),
         }
     }
 }

@@ -15,6 +15,7 @@ use ctxview_meter::client::Settings;
 use ctxview_meter::client::payload::{self, HookPayload};
 use ctxview_meter::options::{self, Options};
 use serde_json::{Value, json};
+pub use session_start::room_for_a_note;
 
 use crate::gauge::Session;
 use crate::host::events::{self, Kind};

@@ -1,20 +1,21 @@
 //! At the start of a session, and after a compaction.
 
 use ctxview_core::cost::Dollars;
+use ctxview_meter::options::{Options, Savers};
 
-use super::{Hook, Reply};
+use super::{Hook, LONGEST_CONTEXT, Reply};
+use crate::handoff::{self, Delivery};
+use crate::host::settings;
+use crate::platform::Env;
+use crate::savers;
 use crate::state::{self, StateDir};
-use crate::{handoff, savers};
 
 /// The client takes 10,000 characters, so the most wanted comes first.
 pub fn answer(hook: &Hook) -> Reply {
     let Hook { env, payload, ref project, .. } = *hook;
     let (source, mut reply) = (payload.source.as_deref().unwrap_or_default(), Reply::default());
-    if ["startup", "clear"].contains(&source) && payload.agent_id.is_none() {
-        let cwd = payload.cwd.as_deref().unwrap_or(project);
-        if let Some(delivery) = handoff::deliver(project, cwd, source == "clear", env) {
-            reply = Reply { notice: Some(delivery.notice), ..Reply::saying(delivery.context) };
-        }
+    if let Some(Delivery { context, notice }) = carried(hook, source) {
+        reply = Reply { notice: Some(notice), ..Reply::saying(context) };
     }
     if let ("compact" | "clear", Some(session)) = (source, &payload.session_id) {
         hook.logged("forget earlier reads", savers::forget_window(env, session));
@@ -35,6 +36,34 @@ fn cold_cache(hook: &Hook) -> Option<String> {
     Some(format!(
         "ctxview: this session's cache has gone cold, so the next prompt will cost about {cost}."
     ))
+}
+
+/// The note or the card, for the main thread alone.
+fn carried(hook: &Hook, source: &str) -> Option<Delivery> {
+    let Hook { env, payload, ref project, ref options, .. } = *hook;
+    let transcript = payload.transcript_path.as_deref();
+    match source {
+        _ if payload.agent_id.is_some() => None,
+        "startup" | "clear" => {
+            let folder =
+                handoff::folder(transcript, project, payload.cwd.as_deref().unwrap_or(project));
+            handoff::deliver(&folder, transcript, source == "clear", room(options), env)
+        }
+        "compact" => handoff::after_compaction(transcript?, options.carry_over, room(options), env),
+        _ => None,
+    }
+}
+
+/// The characters that a note may take, if this hook is to give it whole.
+pub fn room_for_a_note(env: &Env) -> usize {
+    room(&Options::load(env, &settings::of_user(env)))
+}
+
+/// The savers' briefing keeps its place. The repository map has what is left, and may be cut.
+fn room(options: &Options) -> usize {
+    const BRIEFING: usize = 1_600;
+    const WORD_OF_A_CUT: usize = 20;
+    LONGEST_CONTEXT - WORD_OF_A_CUT - if options.savers == Savers::Off { 0 } else { BRIEFING }
 }
 
 #[cfg(feature = "code")]

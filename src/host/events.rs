@@ -35,7 +35,7 @@ pub static EVENTS: [Event; 6] = [
     Event {
         kind: Kind::SessionStart,
         name: "session-start",
-        help: "For SessionStart: a saved handoff note, the savers' briefing, the repository map",
+        help: "For SessionStart: a saved handoff note, the card after a compaction, the savers' briefing, the repository map",
         answers: &["SessionStart"],
     },
     Event {

@@ -89,3 +89,13 @@ pub fn from_home(path: &Path, home: Option<&Path>) -> String {
     let within = home.and_then(|home| path.strip_prefix(home).ok());
     within.map_or_else(|| path.to_owned(), short).display().to_string()
 }
+
+/// `just now`, `5 min ago`, `3 h ago`, `2 days ago`.
+pub fn ago(age: std::time::Duration) -> String {
+    match age.as_secs() / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2_880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1_440),
+    }
+}

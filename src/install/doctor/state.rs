@@ -9,6 +9,7 @@ use super::Machine;
 use crate::install::report::Finding;
 use crate::platform::Env;
 use crate::state::{StateDir, log};
+use crate::term::ago;
 
 /// An older error is mentioned, but is no longer a problem.
 const RECENT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -64,14 +65,6 @@ pub fn errors(machine: &Machine) -> Vec<Finding> {
     }
     let remedy = "Deal with the cause, then run `ctxview doctor --clear-log`.";
     texts.into_iter().map(|text| Finding::problem(TOPIC, text, remedy)).collect()
-}
-
-fn ago(age: Duration) -> String {
-    match age.as_secs() / 60 {
-        0 => "just now".to_owned(),
-        minutes @ 1..60 => format!("{minutes} min ago"),
-        minutes => format!("{} h ago", minutes / 60),
-    }
 }
 
 pub fn clear_log(env: &Env) -> anyhow::Result<()> {

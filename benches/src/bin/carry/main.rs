@@ -1,0 +1,113 @@
+//! What the card, the note and `recall` carry over.
+//!
+//! `scripts/bench carry FOLDER` measures them on the real sessions in FOLDER, beside the client's
+//! own summaries. With no folder, it times them on large generated transcripts.
+
+mod failures;
+mod kept;
+#[path = "../../../../tests/browser/session.rs"]
+#[allow(dead_code)]
+mod session;
+mod speed;
+mod transcript;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use ctxview_bench::{binary, shell};
+use serde_json::{Value, json};
+
+/// A throw-away home with one transcript in it.
+struct Bench {
+    home: tempfile::TempDir,
+    binary: PathBuf,
+}
+
+const CARD: &str = "hook session-start --carry-over on < payload.json";
+
+impl Bench {
+    fn new() -> Result<Self> {
+        let bench = Self { home: tempfile::tempdir()?, binary: binary()? };
+        let payload = json!({"hook_event_name": "SessionStart", "source": "compact", "session_id": "session", "transcript_path": bench.transcript()});
+        fs::write(bench.home.path().join("payload.json"), payload.to_string())?;
+        Ok(bench)
+    }
+
+    fn transcript(&self) -> PathBuf {
+        self.home.path().join("session.jsonl")
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = shell(&format!(r#"exec "$BINARY" {arguments}"#), self.home.path());
+        command.env("BINARY", &self.binary);
+        command
+    }
+
+    /// A string of a command's JSON. A command that fails has carried nothing.
+    fn field(&self, arguments: &str, pointer: &str) -> Result<Value> {
+        let json: Value =
+            serde_json::from_slice(&self.command(arguments).output()?.stdout).unwrap_or_default();
+        Ok(json.pointer(pointer).cloned().unwrap_or_default())
+    }
+
+    fn card(&self) -> Result<String> {
+        Ok(self
+            .field(CARD, "/hookSpecificOutput/additionalContext")?
+            .as_str()
+            .unwrap_or_default()
+            .into())
+    }
+
+    fn note(&self) -> Result<String> {
+        let note = self.field("handoff --transcript session.jsonl --format json", "/markdown")?;
+        Ok(note.as_str().unwrap_or_default().into())
+    }
+}
+
+/// How many of some things have a property.
+#[derive(Debug, Default, Clone, Copy)]
+struct Share(usize, usize);
+
+impl Share {
+    fn add(&mut self, has: bool) {
+        *self = Self(self.0 + usize::from(has), self.1 + 1);
+    }
+}
+
+impl std::fmt::Display for Share {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:.1}% ({} of {})", 100.0 * self.0 as f64 / self.1.max(1) as f64, self.0, self.1)
+    }
+}
+
+fn main() -> Result<()> {
+    let bench = Bench::new()?;
+    let Some(folder) = std::env::args_os().nth(1) else { return speed::run(&bench) };
+    let (mut kept, mut failures, mut sessions) =
+        (kept::Tally::default(), failures::Tally::default(), 0);
+    for file in transcripts(Path::new(&folder))? {
+        let session = transcript::Transcript::read(&file)?;
+        if session.requests().count() >= 15 {
+            sessions += 1;
+            kept.add(&session, &bench)?;
+            failures.add(&session, &bench)?;
+        }
+    }
+    println!("{sessions} sessions of 15 requests or more\n\n{kept}\n{failures}");
+    Ok(())
+}
+
+fn transcripts(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
+        match path.extension() {
+            _ if path.is_dir() && !path.ends_with("subagents") => found.extend(transcripts(&path)?),
+            Some(ending) if ending == "jsonl" => found.push(path),
+            _ => {}
+        }
+    }
+    found.sort();
+    Ok(found)
+}

@@ -1,0 +1,84 @@
+//! Sharing a fixed room among sections, so that nothing is cut while there is room for it.
+
+use ctxview_core::counted;
+
+const BETWEEN: &str = "\n\n";
+
+/// The client counts in UTF-16.
+pub fn length(text: &str) -> usize {
+    text.chars().map(char::len_utf16).sum()
+}
+
+pub struct Section<'a> {
+    /// What it is sure of, however much those with a better claim would like.
+    pub floor: usize,
+    /// Its text within so many characters, or nothing.
+    pub write: Box<dyn Fn(usize) -> String + 'a>,
+}
+
+impl<'a> Section<'a> {
+    /// One whose text grows with a number up to `most`: of items shown, or of characters kept.
+    pub fn growing(floor: usize, most: usize, text: impl Fn(usize) -> String + 'a) -> Self {
+        let write = move |room| largest(most.min(room), room, &text).map(&text).unwrap_or_default();
+        Self { floor, write: Box::new(write) }
+    }
+
+    pub fn none() -> Self {
+        Self { floor: 0, write: Box::new(|_| String::new()) }
+    }
+
+    fn within(&self, room: usize) -> String {
+        let text = (self.write)(room.saturating_sub(BETWEEN.len()));
+        if text.is_empty() { text } else { text + BETWEEN }
+    }
+}
+
+/// The largest number up to `most` whose text fits.
+pub fn largest(most: usize, room: usize, text: impl Fn(usize) -> String) -> Option<usize> {
+    let fits = |number| length(&text(number)) <= room;
+    if fits(most) {
+        return Some(most);
+    }
+    let (mut low, mut high) = (fits(0).then_some(0)?, most);
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        if fits(middle) { low = middle } else { high = middle }
+    }
+    Some(low)
+}
+
+/// The text of each section, ending in a blank line. They come in order of their claim on the room.
+pub fn share<const N: usize>(sections: [Section; N], room: usize) -> [String; N] {
+    let whole = sections.each_ref().map(|section| length(&section.within(room)));
+    let floors: [usize; N] = std::array::from_fn(|at| sections[at].floor.min(whole[at]));
+    // Where even the floors are too much, the largest of them come down to one level.
+    let total = |level: usize| floors.iter().map(|floor| level.min(*floor)).sum::<usize>();
+    let level = (0..=room).rfind(|level| total(*level) <= room).unwrap_or(0);
+    let mut texts: [String; N] =
+        std::array::from_fn(|at| sections[at].within(level.min(floors[at])));
+    for (at, section) in sections.iter().enumerate() {
+        let others = texts.iter().map(|text| length(text)).sum::<usize>() - length(&texts[at]);
+        texts[at] = section.within(room - others);
+    }
+    texts
+}
+
+/// A text, or about `most` characters of it: its start and its end, around word of what is missing.
+pub fn abridged(text: &str, most: usize) -> String {
+    const WORTH_CUTTING: usize = 40;
+    let count = text.chars().count();
+    if count <= most + WORTH_CUTTING {
+        return text.to_owned();
+    }
+    let tail = most / 3;
+    let start = &text[..text.char_indices().nth(most - tail).map_or(0, |(at, _)| at)];
+    let end = &text[text.char_indices().rev().take(tail).last().map_or(text.len(), |(at, _)| at)..];
+    // A cut goes between words, where there are any near it.
+    let start = start
+        .rfind(char::is_whitespace)
+        .filter(|at| start.len() - at < 30)
+        .map_or(start, |at| &start[..at]);
+    let end = end.find(char::is_whitespace).filter(|at| *at < 30).map_or(end, |at| &end[at..]);
+    let missing = count - start.chars().count() - end.chars().count();
+    format!("{start} [… {} left out …]{end}", counted(missing, "character"))
+}
