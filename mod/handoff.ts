@@ -1,4 +1,4 @@
-// `/ctxview handoff`.
+// `/ctxview handoff` and `/ctxview fresh`.
 
 import type { TurnCompleteInput, TurnCompleteReason, TurnStartInput } from 'claude-code'
 import { run } from './binary.ts'
@@ -27,15 +27,70 @@ async function ask(host: Host, text: string): Promise<TurnCompleteReason> {
   return end
 }
 
-async function askForHandoff(host: Host, note: string): Promise<void> {
-  const request = await run(host, ['handoff', '--request'])
-  const text = [request.trim(), note.trim()].filter(Boolean).join('\n\n')
-  // A prompt waits for the session to be idle, which it is not until this command has answered.
+/** `request` is null when the window has no room for the exchange. */
+type Wording = { request: string | null; go_on: string }
+type Waiting = { session: string; standing: string; path: string }
+
+/** Runs `ctxview handoff ARGS`. */
+type Handoff = <T>(args: string[], stdin?: string) => Promise<T>
+
+const NO_ROOM =
+  'Asking Claude for its own words would have set off a compaction, so the note was saved from the transcript alone.'
+
+function handoffFor(host: Host, word: string): Handoff {
+  const options = { for: `/ctxview ${word}` }
+  return async (args, stdin = '') =>
+    JSON.parse(await run(host, ['handoff', ...args, '--format', 'json'], { ...options, stdin }))
+}
+
+/** A prompt or a command waits for the session to be idle, which it is not until ours has answered. */
+function afterwards(host: Host, work: () => Promise<unknown>): void {
   host.after(0, () => {
-    ask(host, text).catch(error => host.say(messageOf(error)))
+    work().catch(error => host.say(messageOf(error).replace(/^ctxview: /, '')))
+  })
+}
+
+function withWords(request: string, words: string): string {
+  return [request, words].filter(Boolean).join('\n\n')
+}
+
+async function saveNote(host: Host, words: string): Promise<void> {
+  const handoff = handoffFor(host, 'handoff')
+  const { request } = await handoff<Wording>(['--request'])
+  if (request !== null) return afterwards(host, () => ask(host, withWords(request, words)))
+  await handoff(['--save'], words)
+  host.say(`${NO_ROOM} Run /clear to go on from it.`)
+}
+
+async function startFresh(host: Host, words: string): Promise<void> {
+  const handoff = handoffFor(host, 'fresh')
+  const { request, go_on } = await handoff<Wording>(['--request', '--fresh'])
+  const { id } = await host.session()
+  const waiting = async () => (await handoff<{ notes: Waiting[] }>(['--list'])).notes
+  const before = (await waiting()).map(({ path }) => path)
+
+  afterwards(host, async () => {
+    if (request === null) {
+      await handoff(['--save'], words)
+    } else if ((await ask(host, withWords(request, words))) !== 'answer') {
+      return host.say('Nothing was cleared, since Claude did not finish the handoff.')
+    }
+    const note = (await waiting()).find(it => it.session === id && !before.includes(it.path))
+    if (note === undefined) return host.say('Nothing was cleared, since no note was saved.')
+    if (note.standing !== 'current') {
+      return host.say('Nothing was cleared, since the work went on after the note was saved.')
+    }
+    await host.runCommand('clear')
+    if (request === null) host.say(NO_ROOM)
+    // The hook that gives the note has yet to run, and the client holds this prompt for it.
+    await ask(host, go_on)
+    if ((await waiting()).some(({ path }) => path === note.path)) {
+      host.say(`No hook gave Claude the note; see ctxview doctor. It is at ${note.path}`)
+    }
   })
 }
 
 export const handoffWords: Word[] = [
-  { word: 'handoff', run: (host, { rest }) => askForHandoff(host, rest) },
+  { word: 'handoff', run: (host, { rest }) => saveNote(host, rest) },
+  { word: 'fresh', run: (host, { rest }) => startFresh(host, rest) },
 ]

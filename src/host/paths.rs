@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, bail};
 use ctxview_meter::client::payload::{HookPayload, StatusPayload};
+use ctxview_transcript::tail;
 
 use crate::platform::{Env, files};
 
@@ -59,16 +60,36 @@ fn folder_name(project: &Path) -> String {
 
 /// The folder of a project's transcripts.
 pub fn transcripts_of(env: &Env, project: &Path) -> Option<PathBuf> {
+    folders_named_for(env, project).into_iter().next()
+}
+
+/// Several, if other projects' paths are the same as far as a name goes.
+fn folders_named_for(env: &Env, project: &Path) -> Vec<PathBuf> {
     let (projects, name) = (projects(env), folder_name(project));
     if name.len() <= LONGEST_FOLDER_NAME {
-        return Some(projects.join(name));
+        return vec![projects.join(name)];
     }
     let same_start = |folder: &PathBuf| {
         folder
             .file_name()
             .is_some_and(|found| found.to_string_lossy().starts_with(&name[..LONGEST_FOLDER_NAME]))
     };
-    files::children(&projects).find(same_start)
+    files::children(&projects).filter(same_start).collect()
+}
+
+/// A project's last changed session. `/srv/文档` and `/srv/项目` keep theirs in one folder, as do
+/// `/srv/a-b` and `/srv/a/b`, and only the records tell whose each is.
+fn newest_session_of(env: &Env, project: &Path) -> Option<PathBuf> {
+    let is_anothers = |transcript: &Path| {
+        let file = files::open(transcript).ok()?;
+        let cwd = tail::last_folder(&file, file.metadata().ok()?.len()).ok()??;
+        let cwd = Path::new(&cwd);
+        Some(!cwd.starts_with(project) && project_of(transcript, cwd).is_some())
+    };
+    let own = |folder: &PathBuf| {
+        newest_transcripts(folder).into_iter().find(|path| is_anothers(path) != Some(true))
+    };
+    folders_named_for(env, project).iter().filter_map(own).max_by_key(|path| changed(path))
 }
 
 /// The folder that a transcript's session started in, though its shell may have moved below it since.
@@ -147,8 +168,7 @@ pub fn current_transcript(env: &Env) -> anyhow::Result<PathBuf> {
         .ancestors()
         .skip(1)
         .take_while(|folder| Some(*folder) != env.home.as_deref() && folder.parent().is_some());
-    let newest =
-        |folder: &Path| newest_transcripts(&transcripts_of(env, folder)?).into_iter().next();
+    let newest = |folder| newest_session_of(env, folder);
     std::iter::once(env.cwd.as_path()).chain(above).find_map(newest).with_context(|| {
         format!("Claude Code has no session for {}; run this in a project's folder, or name a file with --transcript", env.cwd.display())
     })

@@ -126,3 +126,24 @@ fn operands(call: &Call) -> impl Iterator<Item = &str> {
 fn is_among(list: &str, word: &str) -> bool {
     list.contains(word) && list.split_ascii_whitespace().any(|known| known == word)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_read_for_what_it_checks_and_what_it_does() {
+        for (line, kinds, actions) in [
+            ("cd web && npm run test:unit 2>&1 | tail", &[Kind::Test][..], &[][..]),
+            ("cargo clippy && cargo build", &[Kind::Lint, Kind::Build], &[]),
+            ("python -m pytest -q", &[Kind::Test], &[]),
+            ("git add tests && git push -u origin test", &[], &["git add", "git push"]),
+            ("test -f x && git log | grep build", &[], &[]),
+            ("cat > run.sh <<EOF\nmake test\nEOF", &[], &[]),
+        ] {
+            let purpose = Purpose::of(line);
+            assert_eq!(Vec::from_iter(purpose.checks.iter().map(|it| it.kind)), kinds, "{line}");
+            assert_eq!(purpose.actions, actions, "{line}");
+        }
+    }
+}

@@ -8,6 +8,7 @@ mod todos;
 
 use std::path::Path;
 
+use ctxview_meter::client::commands;
 use ctxview_meter::client::results::{EDITORS, is_refusal};
 use ctxview_transcript::conversation::{Call, Entry, Item, Outcome, Source};
 pub use failures::Failure;
@@ -19,12 +20,11 @@ use rustc_hash::FxHashMap;
 pub use todos::Todo;
 use todos::Todos;
 
-use crate::platform::words;
-
 pub const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
 
 /// A reply shorter than this tells little of the work, such as word that a commit was made.
 const BRIEF: usize = 500;
+const MOST_REMARKS: usize = 12;
 
 /// Each list has its newest item last.
 #[derive(Debug, Default)]
@@ -37,6 +37,8 @@ pub struct Facts {
     pub reply: Option<Reply>,
     /// The last reply of some length that Claude stopped with, if it is recent and `reply` is brief.
     pub earlier_reply: Option<Reply>,
+    /// While work is under way, the last of what Claude said between the last request and `reply`.
+    pub remarks: Vec<Reply>,
     /// The calls since `reply`.
     pub steps: Vec<Step>,
     pub todos: Vec<Todo>,
@@ -76,6 +78,8 @@ struct Gatherer<'a> {
     edits: usize,
     edits_committed: usize,
     reply_before: Option<Reply>,
+    /// The turn of the user's last words.
+    asked_in: usize,
     /// Whether what Claude says now is only about saving a note.
     is_saving: bool,
 }
@@ -105,7 +109,7 @@ impl Facts {
 pub fn runs(tool: &str, command: &str, subcommand: &str) -> bool {
     SHELLS.contains(&tool)
         && command.contains(subcommand)
-        && words::mention(command, subcommand).is_some()
+        && commands::mention(command, subcommand).is_some()
 }
 
 pub fn saves_a_note(call: &Call) -> bool {
@@ -119,7 +123,7 @@ impl<'a> Gatherer<'a> {
         let closing = self.facts.reply.as_ref().filter(|_| self.facts.steps.is_empty());
         self.requests.add(turn, item, closing);
         if self.requests.count() > before {
-            self.is_saving = false;
+            (self.is_saving, self.asked_in) = (false, turn);
             if let Some(reply) = closing.filter(|reply| reply.text.len() >= BRIEF) {
                 self.facts.earlier_reply = Some(reply.clone());
             }
@@ -142,7 +146,13 @@ impl<'a> Gatherer<'a> {
         match &mut self.facts.reply {
             _ if text.is_empty() => return,
             Some(reply) if reply.turn == turn => reply.text.extend(["\n\n", text]),
-            last => self.reply_before = last.replace(Reply { turn, text: text.to_owned() }),
+            last => {
+                self.reply_before = last.replace(Reply { turn, text: text.to_owned() });
+                self.facts.remarks.extend(self.reply_before.clone());
+                if self.facts.remarks.len() > MOST_REMARKS {
+                    self.facts.remarks.remove(0);
+                }
+            }
         }
         self.steps_gone += self.facts.steps.len();
         self.facts.steps.clear();
@@ -203,6 +213,10 @@ impl<'a> Gatherer<'a> {
             within.and_then(Path::to_str).unwrap_or(path).to_owned()
         };
         facts.files = files.into_iter().map(|(path, _)| short(path)).collect();
+        facts.steps.iter_mut().for_each(|step| step.subject = short(&step.subject));
+        let under_way = facts.reply.as_ref().filter(|_| !facts.steps.is_empty());
+        let since_asked = self.asked_in + 1..under_way.map_or(0, |reply| reply.turn);
+        facts.remarks.retain(|remark| since_asked.contains(&remark.turn));
         let is_brief = facts.reply.as_ref().is_some_and(|reply| reply.text.len() < BRIEF);
         (facts.said, facts.task, facts.plan) = self.requests.finish();
         let requests_since =

@@ -82,3 +82,48 @@ pub fn abridged(text: &str, most: usize) -> String {
     let missing = count - start.chars().count() - end.chars().count();
     format!("{start} [… {} left out …]{end}", counted(missing, "character"))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn filler(floor: usize, size: usize) -> Section<'static> {
+        Section::growing(floor, size, |count| "x".repeat(count))
+    }
+
+    #[test]
+    fn the_better_claim_has_what_the_floors_leave() {
+        let texts = share([filler(10, 500), filler(30, 500), filler(30, 8)], 100);
+        assert_eq!(texts.map(|text| text.len()), [60, 30, 10]);
+    }
+
+    proptest! {
+        #![proptest_config(ctxview_testing::seeded(128))]
+
+        #[test]
+        fn sections_fit_and_none_is_cut_while_there_is_room(
+            wishes in prop::array::uniform4((0..300usize, 1..300usize)),
+            room in 0..1_300usize,
+        ) {
+            let texts = share(wishes.map(|(floor, size)| filler(floor, size)), room);
+            let (used, wanted) = (texts.concat().len(), wishes.iter().map(|it| it.1 + 2).sum::<usize>());
+            prop_assert!(used <= room);
+            prop_assert!(wanted > room || used == wanted);
+        }
+
+        #[test]
+        fn an_abridged_text_counts_what_it_lacks(text in "[a é😀\n]{0,400}", most in 0..300usize) {
+            let short = abridged(&text, most);
+            if let Some((start, rest)) = short.split_once(" [… ") {
+                let (count, end) = rest.split_once(" characters left out …]").unwrap();
+                let kept = start.chars().count() + end.chars().count();
+                prop_assert!(text.starts_with(start) && text.ends_with(end) && kept <= most);
+                prop_assert_eq!(kept + count.parse::<usize>().unwrap(), text.chars().count());
+            } else {
+                prop_assert_eq!(short, text);
+            }
+        }
+    }
+}

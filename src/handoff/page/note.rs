@@ -65,8 +65,9 @@ pub fn write(
         sections.commits(400),
         sections.files(700),
         sections.earlier_reply(1_000),
+        sections.remarks(700),
     ];
-    let [task, plan, reply, requests, todos, failures, commits, files, earlier_reply] =
+    let [task, plan, reply, requests, todos, failures, commits, files, earlier_reply, remarks] =
         share(by_claim, room.saturating_sub(length(&head) + size + length(&foot)));
     Ok([
         head,
@@ -76,6 +77,7 @@ pub fn write(
         requests,
         earlier_reply,
         reply,
+        remarks,
         todos,
         failures,
         commits,

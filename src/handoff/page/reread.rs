@@ -44,3 +44,23 @@ fn quotations(note: &str, heading: &str) -> Vec<String> {
     let blocks = lines.split(|line| !line.starts_with('>')).filter(|block| !block.is_empty());
     blocks.map(|block| Vec::from_iter(block.iter().map(unquoted)).join("\n")).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::Setting;
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ctxview_testing::seeded(128))]
+
+        #[test]
+        fn a_task_reads_back_whatever_headings_it_has(
+            text in "a(é|> |>|\n|  |\n## Approved plan\n|\nSession: `x`){0,12}z",
+        ) {
+            let note = format!("# Handoff\n\n{TASK}\n\nThe user:\n{}\n", Setting::Quoted.apply(&text));
+            prop_assert_eq!((task(&note), plan(&note), session(&note)), (Some(text), None, None));
+        }
+    }
+}

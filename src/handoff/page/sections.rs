@@ -4,11 +4,12 @@ use ctxview_core::counted;
 
 use super::fit::{Section, abridged};
 use super::{Cleaner, OWN_WORDS, PLAN, Setting, TASK, code};
-use crate::handoff::facts::{Facts, Failure, Step};
+use crate::handoff::facts::{Facts, Failure, Reply, Step};
 
 /// More items than this could not fit, however short.
 const MOST_ITEMS: usize = 1_500;
 const MOST_STEPS: usize = 5;
+const LONGEST_REMARK: usize = 400;
 
 pub struct Sections<'a> {
     pub facts: &'a Facts,
@@ -69,6 +70,15 @@ impl Sections<'_> {
         let Some(reply) = &self.facts.earlier_reply else { return Section::none() };
         let lead = format!("## An earlier reply of Claude's\n\nTurn {}:", reply.turn);
         self.text(floor, lead, &reply.text, String::new())
+    }
+
+    pub fn remarks(&self, floor: usize) -> Section<'static> {
+        let line = |remark: &Reply| {
+            let text = abridged(&self.cleaner.line(&remark.text, 4_000), LONGEST_REMARK);
+            format!("Turn {}: {text}", remark.turn)
+        };
+        let heading = "## What Claude said before that, newest first";
+        list(floor, heading, self.facts.remarks.iter().rev().map(line))
     }
 
     pub fn todos(&self, floor: usize) -> Section<'static> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use ctxview_core::Tokenizer;
 use ctxview_transcript::conversation::{Conversation, Item, Keep, Source};
+use ctxview_transcript::tail::Thread;
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -42,8 +43,8 @@ pub struct Passage {
     pub text: String,
 }
 
-pub fn read(transcript: &Path, keep: &dyn Keep) -> anyhow::Result<Conversation> {
-    let read = |file| Conversation::read_keeping(file, Tokenizer::default(), keep);
+pub fn read(transcript: &Path, thread: Thread, keep: &dyn Keep) -> anyhow::Result<Conversation> {
+    let read = |file| Conversation::read_thread(file, thread, Tokenizer::default(), keep);
     files::open(transcript)
         .and_then(read)
         .with_context(|| format!("cannot read {}", transcript.display()))

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use ctxview_transcript::conversation::{Bulk, Conversation, Item, Keep, Source};
+use ctxview_transcript::tail::Thread;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use walkdir::WalkDir;
@@ -72,7 +73,7 @@ impl Search<'_> {
     /// Gives the ids of the sessions that handed off to this one.
     fn session(&mut self, transcript: &Path, back: usize) -> anyhow::Result<Vec<String>> {
         let id = paths::session_of(transcript);
-        let conversation = passage::read(transcript, &Matching::new(self.query))?;
+        let conversation = passage::read(transcript, Thread::Main, &Matching::new(self.query))?;
         self.add(&conversation, &id, back, |passage| passage);
         let earlier =
             Vec::from_iter(conversation.entries.iter().filter_map(|it| handed_off_by(&it.item)));
@@ -83,7 +84,10 @@ impl Search<'_> {
         let files =
             WalkDir::new(paths::subagents_of(transcript)).sort_by_file_name().into_iter().flatten();
         for file in files.filter(|file| file.path().extension().is_some_and(|it| it == "jsonl")) {
-            let Ok(own) = passage::read(file.path(), &Matching::new(self.query)) else { continue };
+            let Ok(own) = passage::read(file.path(), Thread::Subagent, &Matching::new(self.query))
+            else {
+                continue;
+            };
             // It is filed under the turn that started it.
             let began = own.entries.iter().find_map(|entry| entry.time);
             let before = times.iter().rfind(|(time, _)| Some(*time) <= began);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 use ctxview_transcript::conversation::{Bulk, Item, Keep};
+use ctxview_transcript::tail::Thread;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
@@ -16,7 +17,7 @@ use crate::platform::Env;
 /// Turns and pages are counted from 1.
 pub fn turn(number: usize, page: usize, transcript: &Path, env: &Env) -> anyhow::Result<Answer> {
     // Which calls are the turn's is known only once the whole file has shown which branch is live.
-    let outline = passage::read(transcript, &OfCalls::default())?;
+    let outline = passage::read(transcript, Thread::Main, &OfCalls::default())?;
     let turns = outline.numbered().last().map_or(0, |(turn, _)| turn);
     ensure!(
         turns > 0,
@@ -38,7 +39,7 @@ pub fn turn(number: usize, page: usize, transcript: &Path, env: &Env) -> anyhow:
         }
     }
     drop(outline);
-    let conversation = passage::read(transcript, &wanted)?;
+    let conversation = passage::read(transcript, Thread::Main, &wanted)?;
     let passages = passage::of(&conversation, |turn, _| turn == number);
     Answer::of_turn(passages, &paths::session_of(transcript), page, &Cleaner::new(env))
 }

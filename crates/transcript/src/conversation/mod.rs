@@ -28,6 +28,7 @@ pub use text::Text;
 pub use turns::Role;
 
 use crate::lines::{Line, Lines};
+use crate::tail::Thread;
 
 #[derive(Debug, Default)]
 pub struct Conversation {
@@ -149,7 +150,17 @@ impl Conversation {
         tokenizer: Tokenizer,
         keep: &dyn Keep,
     ) -> io::Result<Self> {
-        let mut reader = record::Reader::new(keep::Sieve { tokenizer, keep });
+        Self::read_thread(source, Thread::Main, tokenizer, keep)
+    }
+
+    /// The same, of a session's file or of a subagent's own.
+    pub fn read_thread(
+        source: impl Read,
+        thread: Thread,
+        tokenizer: Tokenizer,
+        keep: &dyn Keep,
+    ) -> io::Result<Self> {
+        let mut reader = record::Reader::new(keep::Sieve { tokenizer, keep }, thread);
         let (mut records, mut unreadable) = (0, 0);
         let mut lines = Lines::new(source);
         while let Some(line) = lines.next_line()? {

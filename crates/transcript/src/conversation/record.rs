@@ -15,6 +15,7 @@ use super::queue::Queue;
 use super::{About, Compaction, Conversation, Item, Preamble, Request};
 use crate::lines::well_formed;
 use crate::response::{Latest, Seam};
+use crate::tail::Thread;
 use crate::usage::or_default;
 
 /// The model of a reply that the client wrote itself, such as an API error.
@@ -65,6 +66,7 @@ struct Record<'a> {
 #[derive(Default)]
 pub(super) struct Reader<'k> {
     sieve: Sieve<'k>,
+    is_of_subagent: bool,
     queue: Queue,
     tree: Tree,
     latest: Latest,
@@ -77,14 +79,14 @@ pub(super) struct Reader<'k> {
 }
 
 impl<'k> Reader<'k> {
-    pub fn new(sieve: Sieve<'k>) -> Self {
-        Self { sieve, ..Self::default() }
+    pub fn new(sieve: Sieve<'k>, thread: Thread) -> Self {
+        Self { sieve, is_of_subagent: thread == Thread::Subagent, ..Self::default() }
     }
 
     pub fn take(&mut self, line: &[u8]) -> serde_json::Result<()> {
         let line = well_formed(line);
         let record: Record = serde_json::from_str(&line)?;
-        if record.is_sidechain {
+        if record.is_sidechain && !self.is_of_subagent {
             return Ok(());
         }
         self.note(&record);

@@ -1,6 +1,7 @@
 //! What a window holds now, from as little of its transcript as will tell.
 
 mod backwards;
+mod folder;
 mod opening;
 mod record;
 mod stretch;
@@ -10,6 +11,7 @@ use std::io::{self, Read, Seek};
 use ctxview_core::Tokens;
 
 use backwards::Backwards;
+pub use folder::last_folder;
 pub use opening::Opening;
 use record::{BOUNDARY, CallBlock, MODEL_SWITCH, Record, SUMMARY, TextBlock, USAGE};
 pub use stretch::Stretch;

@@ -1,0 +1,119 @@
+//! `ctxview recall`.
+
+use walkdir::WalkDir;
+
+use super::*;
+
+fn lines(range: std::ops::Range<usize>) -> String {
+    String::from_iter(range.map(|at| format!("line {at} of the log\n")))
+}
+
+fn worked() -> Machine {
+    let log = format!("{}Connection refused by db-7\n{}", lines(0..900), lines(900..1_800));
+    after(&[
+        said("Why does the import stall?"),
+        bash("./import --verbose", &log, false),
+        answered("The server refused our connection."),
+        compacted(),
+        said("Größe prüfen."),
+    ])
+}
+
+/// The turn and the kind of each match.
+fn found(machine: &Machine, query: &[&str]) -> Vec<String> {
+    let answer = json_of(machine, &[&["recall"], query].concat());
+    let place = |it: &Value| format!("{} {}", it["turn"], it["kind"].as_str().unwrap());
+    answer["matches"].as_array().unwrap().iter().map(place).collect()
+}
+
+#[test]
+fn a_word_deep_in_a_dropped_result_comes_with_the_text_around_it() {
+    let answer = worked().run(&["recall", "DB-7"], "");
+    assert!(answer.starts_with("[turn 2, result of `Bash ./import --verbose`]\n…"), "{answer}");
+    assert!(
+        answer.contains("line 899 of the log\nConnection refused by db-7\nline 900"),
+        "{answer}"
+    );
+}
+
+#[test]
+fn words_match_in_any_order_and_a_phrase_as_it_stands() {
+    let machine = worked();
+    assert_eq!(found(&machine, &["connection", "refused"]), ["2 result", "3 reply"]);
+    assert_eq!(found(&machine, &["connection refused"]), ["2 result"]);
+    assert_eq!(found(&machine, &["\"refused our\"", "server"]), ["3 reply"]);
+    assert_eq!(found(&machine, &["GRÖßE"]), ["5 prompt"]);
+    assert_eq!(found(&machine, &["db.7"]), [""; 0]);
+    assert!(machine.run(&["recall", "marmalade"], "").starts_with("Nothing matches."));
+}
+
+#[test]
+fn an_answer_stays_within_4000_characters() {
+    let letters = |at: usize| char::from(b'a' + at as u8 % 26).to_string().repeat(1 + at / 26);
+    let step = |at| bash("cat", &format!("\"needle\" {} 😀\\\n", letters(at)).repeat(300), false);
+    let machine = after(&Vec::from_iter((0..50).map(step)));
+    for format in ["text", "json"] {
+        let answer = machine.run(&["recall", "needle", "--format", format], "");
+        assert!((2_500..=4_000).contains(&length(&answer)), "{format}: {}", length(&answer));
+    }
+}
+
+#[test]
+fn a_turns_pages_add_up_to_all_of_it() {
+    let machine = worked();
+    let page = |at: u64| machine.run(&["recall", "--turn", "2", "--page", &at.to_string()], "");
+    let count = json_of(&machine, &["recall", "--turn", "2"])["pages"].as_u64().unwrap();
+    let pages = Vec::from_iter((1..=count).map(page));
+    assert!(pages.iter().all(|page| length(page) <= 4_000));
+    let log = pages.iter().flat_map(|page| page.lines()).filter(|line| line.starts_with("line "));
+    assert!(log.eq(lines(0..1_800).lines()));
+}
+
+#[test]
+fn a_subagents_results_are_searched() {
+    let machine = worked();
+    let own = machine.transcript(SESSION).with_extension("").join("subagents/agent-a1.jsonl");
+    let steps = [said("Look around."), bash("ls", "quince.toml", false)];
+    go_on(&own, &steps, json!({"isSidechain": true}));
+    assert_eq!(found(&machine, &["quince"]), ["1 subagent"]);
+}
+
+#[test]
+fn the_sessions_that_handed_off_are_searched() {
+    let machine = worked();
+    machine.run(&["handoff", "--save"], "");
+    let steps = [given(&told(&start(&machine, "clear")).0), said("Go on.")];
+    go_on(&machine.transcript(NEXT), &steps, json!({}));
+    let ask = || machine.run(&["recall", "db-7", "--session", "9999"], "");
+    assert!(ask().starts_with("[--session 11111111, turn 2, result"), "{}", ask());
+    fs::remove_file(machine.transcript(SESSION)).unwrap();
+    assert!(ask().contains("its transcript is gone"), "{}", ask());
+}
+
+#[test]
+fn a_recall_does_not_find_itself() {
+    let machine = worked();
+    let asked = bash("ctxview recall db-7", &machine.run(&["recall", "db-7"], ""), false);
+    go_on(&machine.transcript(SESSION), &[asked], json!({}));
+    assert_eq!(found(&machine, &["db-7"]), ["2 result"]);
+}
+
+#[test]
+fn secrets_are_masked_and_nothing_is_stored() {
+    let secret = format!("ghp_{}", "a1B2".repeat(9));
+    let machine = after(&[bash("env", &format!("remote uses {secret}\x1b[2J"), false)]);
+    for query in [&["remote"][..], &["a1B2a1B2"], &["--turn", "1"]] {
+        let answer = machine.run(&[&["recall"], query].concat(), "");
+        assert!(!answer.contains("a1B2") && !answer.contains('\x1b'), "{answer}");
+    }
+    assert!(machine.run(&["recall", "remote"], "").contains("[masked]"));
+    assert!(WalkDir::new(&machine.state).into_iter().flatten().all(|it| it.file_type().is_dir()));
+}
+
+#[test]
+fn what_is_not_there_is_refused_with_what_is() {
+    let machine = worked();
+    assert!(machine.refusal(&["recall", "--turn", "9"]).contains("this session's are 1 to 5"));
+    assert!(machine.refusal(&["recall", "--turn", "1", "--page", "2"]).contains("has 1 page"));
+    assert!(machine.refusal(&["recall", " "]).contains("nothing to look for"));
+}
