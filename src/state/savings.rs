@@ -38,6 +38,10 @@ impl Tally {
     pub fn saved(self) -> Tokens {
         self.whole - self.given
     }
+
+    pub fn lost(self) -> Tokens {
+        self.given - self.whole
+    }
 }
 
 impl AddAssign for Tally {

@@ -73,6 +73,8 @@ pub struct Compactions {
 #[derive(Debug, Serialize)]
 pub struct Saved {
     pub tokens: Tokens,
+    /// By how much the savers cost more than they saved.
+    pub lost_tokens: Tokens,
     pub calls: u64,
 }
 
@@ -143,5 +145,6 @@ fn saved(selection: &Selection, env: &Env) -> Option<Saved> {
             savers.into_values().for_each(|tally| total += tally);
         }
     }
-    (total.calls > 0).then(|| Saved { tokens: total.saved(), calls: total.calls })
+    let saved = Saved { tokens: total.saved(), lost_tokens: total.lost(), calls: total.calls };
+    (total != savings::Tally::default()).then_some(saved)
 }

@@ -136,11 +136,11 @@ fn facts(all: &Overview<'_>) -> Vec<(&'static str, String, Tone)> {
 fn saved(all: &Overview<'_>) -> Option<(&'static str, String, Tone)> {
     let saved = all.saved.as_ref()?;
     let calls = count(saved.calls, "call");
-    Some((
-        "Saved",
-        format!("~{} tokens by the savers, in {calls} on this machine", saved.tokens),
-        Tone::Plain,
-    ))
+    let text = match saved.lost_tokens {
+        lost if lost.0 > 0 => format!("nothing: the savers cost ~{lost} tokens more"),
+        _ => format!("~{} tokens by the savers", saved.tokens),
+    };
+    Some(("Saved", format!("{text}, in {calls} on this machine"), Tone::Plain))
 }
 
 /// In place of any report, when the history has no request. `place` is where it was looked for.

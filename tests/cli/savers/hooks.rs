@@ -150,6 +150,9 @@ fn what_is_fetched_by_handle_comes_off_the_saving_whoever_fetches_it() {
     before_call(&machine, Some("a1"), "Bash", json!({"command": "ctxview doc a.md"}));
     machine.run(&["doc", &handle_in(&updated.to_string()), "--view", "full"], "");
     assert!(saved() < 0 && savings(&machine, "shorten")["calls"] == 1);
+    let stats: Value = serde_json::from_str(&machine.run(&["stats", "--format=json"], "")).unwrap();
+    assert_eq!(stats["saved"], json!({"tokens": 0, "lost_tokens": -saved(), "calls": 1}));
+    assert!(machine.run(&["stats"], "").contains("nothing: the savers cost ~"));
 }
 
 #[test]

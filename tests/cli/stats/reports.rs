@@ -274,7 +274,10 @@ fn the_tokens_saved_in_the_period_are_reported_even_with_no_history() {
     let day = |whole: u64| json!({"run": {"calls": 2, "whole": whole, "given": 1_000}});
     let days = json!({"2026-03-01": day(9_000), "2026-03-05": day(31_000)});
     write(&machine.state.join("v1/data/savings.json"), days.to_string());
-    assert_eq!(report(&machine, &["stats"])["saved"], json!({"tokens": 38_000, "calls": 4}));
+    assert_eq!(
+        report(&machine, &["stats"])["saved"],
+        json!({"tokens": 38_000, "lost_tokens": 0, "calls": 4})
+    );
     let text = machine.run(&["stats", "--since", "2026-03-02"], "");
     assert!(text.contains("No billed requests") && text.contains("~30k tokens"), "{text}");
 }
