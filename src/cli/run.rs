@@ -24,8 +24,9 @@ Examples:
 /// Run a command, and print a summary in place of long output
 ///
 /// Output of up to 4,000 bytes passes through unchanged. Longer output comes back as every distinct
-/// error line, the closing lines, and a handle by which `ctxview doc` reads the rest. The newest
-/// 8 MB are stored, with secrets masked. The exit status is the command's.
+/// error line, the closing lines, and a handle by which `ctxview doc` reads the rest. A diff or a
+/// file's text comes back as a list of its parts. The newest 8 MB are stored, with secrets masked.
+/// The exit status is the command's.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("job").required(true).args(["command", "wait", "stop", "list"]))]
