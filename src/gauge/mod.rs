@@ -127,15 +127,10 @@ impl<'a> Gauge<'a> {
     /// Writes what has been learned, and lets the next process in. Returns whether that worked.
     pub fn save(self) -> bool {
         let Some(mut record) = self.record else { return false };
-        let is_new = record.is_new();
         *record = self.memory;
         let saved = record.save().inspect_err(|error| {
             log::record(self.env, format!("cannot save a session's state: {error}"))
         });
-        drop(record);
-        if is_new {
-            state::sweep(&StateDir::of(self.env), self.env.now);
-        }
         saved.is_ok()
     }
 

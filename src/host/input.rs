@@ -8,6 +8,8 @@ use crate::platform::files::decode;
 use crate::platform::stdin::Input;
 
 pub const LIMIT: usize = 32 << 20;
+/// A value that takes two bytes as text takes about a hundred once it is parsed.
+const MOST_VALUES: usize = 500_000;
 const SILENCE: Duration = Duration::from_millis(200);
 
 /// Reads until a JSON value is complete, the input ends, or it falls silent.
@@ -21,7 +23,12 @@ pub fn read() -> anyhow::Result<String> {
         bytes.truncate(end.map_or(bytes.len(), |end| start + end));
         ensure!(bytes.len() <= LIMIT, "the input is over {} MB", LIMIT >> 20);
         if end.is_some() || count == 0 {
-            return Ok(decode(&bytes));
+            let text = decode(&bytes);
+            if is_utf_16(&bytes) {
+                nesting.end_in(text.as_bytes());
+            }
+            ensure!(nesting.values <= MOST_VALUES, "the input has over {MOST_VALUES} values");
+            return Ok(text);
         }
     }
 }
@@ -36,6 +43,8 @@ struct Nesting {
     depth: usize,
     in_string: bool,
     escaped: bool,
+    /// Within the outermost one. An empty list or object counts twice.
+    values: usize,
 }
 
 impl Nesting {
@@ -53,7 +62,8 @@ impl Nesting {
             match bytes[at] {
                 b'\\' => self.escaped = self.in_string,
                 b'"' => self.in_string = !self.in_string,
-                b'{' | b'[' => self.depth += 1,
+                b'{' | b'[' => (self.depth, self.values) = (self.depth + 1, self.values + 1),
+                b',' => self.values += 1,
                 b'}' | b']' if self.depth <= 1 => return Some(at + 1),
                 b'}' | b']' => self.depth -= 1,
                 _ => {}

@@ -43,6 +43,12 @@ impl<'a> Call<'a> {
         })
     }
 
+    /// Whether the program is called `ctxview` and no more.
+    pub fn has_the_plain_name(&self) -> bool {
+        let name = self.program.rsplit(['/', '\\']).next().unwrap_or_default();
+        name == "ctxview" || name.eq_ignore_ascii_case("ctxview.exe")
+    }
+
     /// The same line, calling another binary.
     pub fn through(&self, binary: &Path) -> String {
         format!("{}{}{}", self.before, shell::quote_program(binary), self.after)

@@ -8,9 +8,8 @@ use ctxview_meter::options::{self, Given, Kind, Options, Origin, Spec, TABLE};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::receipt::Receipt;
 use super::{Places, hooks, plugin};
-use crate::host::settings_edit::{self, Document, Edited};
+use crate::host::settings_edit::{self, Document};
 use crate::host::{paths, settings};
 use crate::platform::Env;
 
@@ -74,10 +73,10 @@ pub fn takes(spec: &Spec) -> String {
 }
 
 /// Checks typed values and stores them in the user's settings, all or none.
-pub fn store_options(typed: &[(&str, &str)], env: &Env) -> anyhow::Result<Edited<()>> {
+pub fn store_options(typed: &[(&str, &str)], env: &Env) -> anyhow::Result<()> {
     let values: anyhow::Result<Vec<_>> = typed.iter().map(|(key, it)| check(key, it)).collect();
     let values = values?;
-    edit(env, |settings| {
+    edit(env, &Vec::from_iter(values.iter().map(|(spec, _)| *spec)), |settings| {
         for (spec, value) in &values {
             for path in PLUGIN_KEYS.map(block) {
                 // A copy that is loaded with --plugin-dir would otherwise keep its old value.
@@ -89,32 +88,34 @@ pub fn store_options(typed: &[(&str, &str)], env: &Env) -> anyhow::Result<Edited
         }
         Ok(())
     })
+    .map(drop)
 }
 
 /// Takes an option out of the user's settings, or a stray key that is none. Returns the option.
 pub fn unset(name: &str, env: &Env) -> anyhow::Result<Option<&'static Spec>> {
     let spec = Spec::find(name);
     let is_meant = |key: &str| spec.map_or(key == name, |spec| is_spelling(key, spec));
-    let edited = edit(env, |settings| {
+    let is_changed = edit(env, spec.as_slice(), |settings| {
         for path in PLUGIN_KEYS.map(block) {
             drop_keys(settings, &path, is_meant);
         }
         Ok(())
     })?;
-    if edited.changed { Ok(spec) } else { find(name).map(Some) }
+    if is_changed { Ok(spec) } else { find(name).map(Some) }
 }
 
+/// An option that the user names here is theirs from now on, whatever setup stored for it.
 fn edit(
     env: &Env,
+    options: &[&'static Spec],
     change: impl Fn(&mut Document) -> anyhow::Result<()>,
-) -> anyhow::Result<Edited<()>> {
-    let places = Places::of(env)?;
-    settings_edit::edit(&places.settings(), |settings| {
+) -> anyhow::Result<bool> {
+    let edited = super::edit::carry_out(&Places::of(env)?, &[], |settings, receipt| {
         change(settings)?;
-        let mut receipt = Receipt::load(&places.receipt());
-        hooks::follow_options(settings, &mut receipt)?;
-        receipt.save(&places.receipt())
-    })
+        options.iter().for_each(|spec| receipt.forget(&path_of(spec.key)));
+        hooks::follow_options(settings, receipt)
+    })?;
+    Ok(edited.changed)
 }
 
 fn is_spelling(key: &str, spec: &Spec) -> bool {

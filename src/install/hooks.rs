@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::call::Call;
 use super::config;
-use super::receipt::Receipt;
+use super::receipt::{Hook, Receipt};
 use super::report::Finding;
 use crate::host::settings_edit::Document;
 use crate::platform::shell;
@@ -24,6 +24,7 @@ pub struct Entry {
     /// With its `args`, if it has any.
     pub command: String,
     name: Option<String>,
+    value: Value,
     /// The indexes of its group within the event, and of itself within the group.
     place: [String; 2],
 }
@@ -32,6 +33,10 @@ impl Entry {
     /// The word after `ctxview hook`, if that is what it runs.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    fn is(&self, hook: &Hook) -> bool {
+        (&self.event, &self.matcher, &self.value) == (&hook.event, &hook.matcher, &hook.entry)
     }
 }
 
@@ -69,6 +74,7 @@ fn entries(settings: &Document) -> Vec<Entry> {
                     matcher: text(&group["matcher"]),
                     name: mention(&command, SUBCOMMAND),
                     command,
+                    value: hook,
                     place: [group_at, at].map(|index| index.to_string()),
                 });
             }
@@ -83,38 +89,36 @@ pub fn install(
     receipt: &mut Receipt,
     binary: &Path,
 ) -> anyhow::Result<Finding> {
-    let present = registered(settings);
-    let (ours, theirs): (Vec<_>, Vec<_>) =
-        present.iter().partition(|entry| receipt.hooks.contains(&entry.command));
+    let (ours, theirs) = divided(settings, receipt);
     let mut wanted = wanted(binary, &config::stored(settings));
-    wanted.retain(|hook| theirs.iter().all(|entry| entry.name() != Some(&hook.name)));
+    wanted.retain(|(name, _)| theirs.iter().all(|entry| entry.name() != Some(name)));
 
-    let is_there = |hook: &Wanted| {
-        ours.iter().any(|entry| {
-            (&entry.event, &entry.command) == (&hook.event, &hook.command)
-                && hook.group["matcher"].as_str().unwrap_or_default() == entry.matcher
-        })
-    };
+    let is_there = |(_, hook): &(&str, Hook)| ours.iter().any(|entry| entry.is(hook));
     if ours.len() != wanted.len() || !wanted.iter().all(is_there) {
         remove(settings, receipt);
-        for hook in wanted {
-            settings.push(&["hooks", &hook.event], hook.group)?;
-            receipt.hooks.push(hook.command);
+        for (_, hook) in &wanted {
+            let group = match hook.matcher.as_str() {
+                "" => json!({"hooks": [hook.entry]}),
+                tools => json!({"matcher": tools, "hooks": [hook.entry]}),
+            };
+            settings.push(&["hooks", &hook.event], group)?;
         }
     }
+    receipt.registered = wanted.into_iter().map(|(_, hook)| hook).collect();
     Ok(Finding::fine(TOPIC, "registered in your settings"))
 }
 
-struct Wanted {
-    event: String,
-    name: String,
-    command: String,
-    group: Value,
+/// The entries that are as setup wrote them, and the others. A second copy is the user's.
+fn divided(settings: &Document, receipt: &Receipt) -> (Vec<Entry>, Vec<Entry>) {
+    let mut unmet = Vec::from_iter(&receipt.registered);
+    entries(settings).into_iter().partition(|entry| {
+        unmet.iter().position(|hook| entry.is(hook)).map(|at| unmet.remove(at)).is_some()
+    })
 }
 
 /// Each hook, its event, the tools that it is for, and whether these options have a use for it.
 /// The first three serve options that may be turned on in mid-session.
-fn wanted(binary: &Path, options: &Options) -> Vec<Wanted> {
+fn wanted(binary: &Path, options: &Options) -> Vec<(&'static str, Hook)> {
     let all = [
         ("session-start", "SessionStart", "", true),
         ("prompt-submit", "UserPromptSubmit", "", true),
@@ -123,32 +127,26 @@ fn wanted(binary: &Path, options: &Options) -> Vec<Wanted> {
         ("shorten", "PostToolUse", "Bash|PowerShell", options.savers == Savers::Shorten),
         ("stop", "Stop", "", options.nudge),
     ];
-    let hook = |(name, event, tools, is_wanted): (&str, &str, &str, bool)| {
+    let hook = |(name, event, tools, is_wanted): (&'static str, &str, &str, bool)| {
         let command = format!("{} {SUBCOMMAND} {name}", shell::quote_program(binary));
-        let hooks = json!([{"type": "command", "command": command, "timeout": 10}]);
-        let group = match tools {
-            "" => json!({"hooks": hooks}),
-            _ => json!({"matcher": tools, "hooks": hooks}),
-        };
-        is_wanted.then(|| Wanted { event: event.to_owned(), name: name.to_owned(), command, group })
+        let entry = json!({"type": "command", "command": command, "timeout": 10});
+        is_wanted
+            .then(|| (name, Hook { event: event.to_owned(), matcher: tools.to_owned(), entry }))
     };
     all.into_iter().filter_map(hook).collect()
 }
 
 /// After a change of the options: brings the hooks that setup registered in line with them.
 pub fn follow_options(settings: &mut Document, receipt: &mut Receipt) -> anyhow::Result<()> {
-    let binary = receipt.hooks.iter().find_map(|line| Some(Call::of(line, SUBCOMMAND)?.program));
-    let is_in_use = registered(settings).iter().any(|it| receipt.hooks.contains(&it.command));
-    binary
-        .filter(|_| is_in_use)
-        .map_or(Ok(()), |it| install(settings, receipt, Path::new(&it)).map(drop))
+    let (ours, _) = divided(settings, receipt);
+    let binary = ours.iter().find_map(|it| Some(Call::of(&it.command, SUBCOMMAND)?.program));
+    binary.map_or(Ok(()), |it| install(settings, receipt, Path::new(&it)).map(drop))
 }
 
 /// Takes out the hooks that setup registered.
 pub fn remove(settings: &mut Document, receipt: &mut Receipt) -> Option<Finding> {
-    let mut ours = entries(settings);
-    ours.retain(|entry| receipt.hooks.contains(&entry.command));
-    receipt.hooks.clear();
+    let (ours, _) = divided(settings, receipt);
+    receipt.registered.clear();
     // From the last, so that the indexes of the others hold.
     for Entry { event, place: [group, hook], .. } in ours.iter().rev() {
         let path = ["hooks", event, group, "hooks", hook];

@@ -1,12 +1,13 @@
 //! A copy of the binary, for when setup runs from a folder that a package manager may clear.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Context;
 
-use crate::host::settings_edit;
+use super::copies::Copy;
 use crate::platform::files;
+
+pub const FOLDER: &str = "bin/";
 
 /// Every JavaScript package manager runs a package from a folder of this name, in its cache, in a
 /// project, or under one version of Node.js. The rest are other caches.
@@ -17,30 +18,13 @@ pub fn is_passing(binary: &Path) -> bool {
     real.iter().any(|name| PASSING.iter().any(|passing| name == *passing))
 }
 
-pub fn is_outdated(own: &Path, copy: &Path) -> bool {
-    own != copy && files::read(own).ok() != files::read(copy).ok()
+pub fn copy(own: &Path) -> anyhow::Result<Copy> {
+    let read = || std::io::Result::Ok((files::read(own)?, own.metadata()?.permissions()));
+    let (content, mode) = read().with_context(|| format!("cannot read {}", own.display()))?;
+    Ok(Copy::new(name(), content, Some(mode)))
 }
 
-pub fn copy(own: &Path, copy: &Path) -> anyhow::Result<()> {
-    let bytes = files::read(own).with_context(|| format!("cannot read {}", own.display()))?;
-    set_aside(copy);
-    settings_edit::write(copy, &bytes)?;
-    fs::set_permissions(copy, own.metadata()?.permissions())
-        .with_context(|| format!("cannot make {} a program", copy.display()))
-}
-
-/// What is left of a copy that is running goes at the next setup.
-pub fn delete(copy: &Path) {
-    set_aside(copy);
-    let _ = fs::remove_file(copy);
-    let _ = copy.parent().map(fs::remove_dir);
-}
-
-/// Windows lets a running program be renamed, but not replaced or removed.
-fn set_aside(copy: &Path) {
-    let old = copy.with_extension("old");
-    if cfg!(windows) {
-        let _ = fs::rename(copy, &old);
-        let _ = fs::remove_file(old);
-    }
+/// Its path within setup's folder.
+pub fn name() -> String {
+    format!("{FOLDER}ctxview{}", std::env::consts::EXE_SUFFIX)
 }

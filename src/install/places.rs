@@ -47,7 +47,7 @@ impl Places {
 
     /// Setup's copy of a binary that would not last where it is.
     pub fn binary(&self) -> PathBuf {
-        self.folder().join("bin").join(format!("ctxview{}", std::env::consts::EXE_SUFFIX))
+        self.folder().join(PathBuf::from_iter(super::lasting::name().split('/')))
     }
 
     pub fn receipt(&self) -> PathBuf {

@@ -6,17 +6,19 @@ use std::path::Path;
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::Places;
+use super::copies::{self, Copy};
 use super::receipt::Receipt;
 use super::report::Finding;
-use crate::host::settings_edit::{self, Document};
+use super::{Places, bundle};
+use crate::host::settings_edit::{self, Document, Editor};
 use crate::platform::files;
 
 pub const TOPIC: &str = "Plugin";
 pub const ID: &str = "ctxview@ctxview";
 const MARKETPLACE: &str = "ctxview";
 pub const ENABLED: [&str; 2] = ["enabledPlugins", ID];
-const DECLARED: [&str; 2] = ["extraKnownMarketplaces", MARKETPLACE];
+pub const DECLARED: [&str; 2] = ["extraKnownMarketplaces", MARKETPLACE];
+const SOURCE: [&str; 3] = [DECLARED[0], DECLARED[1], "source"];
 
 /// Where the marketplace of our name has the plugin from.
 #[derive(Debug, PartialEq, Eq)]
@@ -54,6 +56,7 @@ fn known_marketplace(places: &Places) -> Option<Value> {
 pub fn install(
     settings: &mut Document,
     receipt: &mut Receipt,
+    copies: &[Copy],
     places: &Places,
 ) -> anyhow::Result<Finding> {
     let text = if let Some(Origin::Elsewhere(place)) = Origin::of(settings, places) {
@@ -62,51 +65,65 @@ pub fn install(
         let folder = places.plugin();
         let path = folder.to_str().context("the path of Claude Code's folder is not Unicode")?;
         let source = json!({"source": "directory", "path": path});
-        receipt.set(settings, &[DECLARED[0], DECLARED[1], "source"], source)?;
+        receipt.set(settings, &SOURCE, source)?;
+        copies::list(receipt, bundle::FOLDER, copies);
         format!("in {}", places.show(&folder))
     };
     receipt.set(settings, &ENABLED, json!(true))?;
     Ok(Finding::fine(TOPIC, text))
 }
 
-/// Takes the plugin out of the settings, if setup put it there.
+/// Takes the plugin out of the settings, if setup put it there, and its files once nothing points at them.
 pub fn remove(
     settings: &mut Document,
     receipt: &mut Receipt,
     places: &Places,
 ) -> anyhow::Result<Option<Finding>> {
-    let was_ours = Origin::of(settings, places) == Some(Origin::Setup);
+    let (was_ours, is_made) = (receipt.wrote(settings, &SOURCE), receipt.made(&DECLARED));
+    // A user who has pointed the marketplace elsewhere since means to go on with that copy.
+    if !was_ours && receipt.values(&SOURCE).next().is_some() && settings.get(&SOURCE).is_some() {
+        receipt.forget(&ENABLED);
+    }
     receipt.undo(settings, &ENABLED)?;
     receipt.undo(settings, &DECLARED)?;
-    if was_ours {
-        settings.remove(&ENABLED, 0);
+    // Claude Code loads nothing from settings whose marketplace has no source.
+    if was_ours && is_made && settings.get(&SOURCE).is_none() {
         settings.remove(&DECLARED, 0);
     }
-    Ok(was_ours.then(|| Finding::fine(TOPIC, "removed")))
+    if settings.get(&DECLARED).is_some_and(|entry| is_ours(&entry, places)) {
+        let text = format!(
+            "stays in {}, since setup has no record of naming it in your settings",
+            places.show(&places.plugin())
+        );
+        let remedy =
+            format!("To do without, run `claude plugin marketplace remove {MARKETPLACE}`.");
+        return Ok(Some(Finding::note(TOPIC, text, remedy)));
+    }
+    let had_files = has_files(receipt);
+    copies::list(receipt, bundle::FOLDER, &[]);
+    Ok((was_ours || had_files).then(|| Finding::fine(TOPIC, "removed")))
 }
 
-/// Deletes setup's copy, and Claude Code's own record of it, without which `/plugin` would report a
-/// broken marketplace from then on.
-pub fn delete(places: &Places) -> anyhow::Result<()> {
+pub fn has_files(receipt: &Receipt) -> bool {
+    receipt.files.iter().any(|file| file.name.starts_with(bundle::FOLDER))
+}
+
+/// Claude Code notes setup's copy for itself, and `/plugin` would report a broken marketplace
+/// once that is gone.
+pub fn remove_from_clients_records(places: &Places) -> anyhow::Result<()> {
     if known_marketplace(places).is_some_and(|entry| is_ours(&entry, places)) {
         for (file, path) in [
             (places.installed_plugins(), &["plugins", ID][..]),
             (places.known_marketplaces(), &[MARKETPLACE]),
         ] {
-            let edited = settings_edit::edit(&file, |record| {
+            Editor::of_record(&file)?.edit(|record| {
                 record.remove(path, path.len());
                 Ok(())
             })?;
-            edited.backup.map(fs::remove_file).transpose()?;
         }
     }
-    let folder = places.plugin();
-    if folder.exists() {
-        // An earlier launcher's note of the binary. Anything else there is from another copy of the plugin.
-        let _ = fs::remove_file(places.plugin_data().join("checked"));
-        let _ = fs::remove_dir(places.plugin_data());
-        fs::remove_dir_all(&folder)
-            .with_context(|| format!("cannot remove {}", folder.display()))?;
-    }
+    // An earlier launcher's note of the binary. Anything else there is from another copy of the plugin.
+    let _ = fs::remove_file(places.plugin_data().join("checked"));
+    let _ = fs::remove_dir(places.plugin_data());
     Ok(())
 }

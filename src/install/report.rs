@@ -6,7 +6,7 @@ use ctxview_meter::text::Tone;
 use serde::Serialize;
 
 use super::Places;
-use crate::host::settings_edit::Edited;
+use super::edit::Done;
 use crate::platform::{Env, shell};
 use crate::term::format::{self, Format};
 use crate::term::{LongWords, Screen, wrap};
@@ -58,8 +58,8 @@ pub struct Outcome {
 
 impl Outcome {
     /// With what happened to the settings file.
-    pub(super) fn of(edited: Edited<Self>, places: &Places) -> Self {
-        let Self { changed, mut findings } = edited.value;
+    pub(super) fn of(edited: Done<Vec<Finding>>, places: &Places) -> Self {
+        let (mut findings, changed) = edited.value;
         if edited.changed {
             let backup = edited.backup.as_deref().and_then(|path| path.file_name());
             let backup = backup.map(|name| format!(", backed up as {}", name.display()));

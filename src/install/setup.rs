@@ -6,13 +6,12 @@ use anyhow::ensure;
 use ctxview_meter::options::Spec;
 use serde_json::{Value, json};
 
-use super::bundle::Update;
 use super::client::{self, OLDEST_FOR_PLUGIN};
-use super::plugin::Origin;
+use super::copies::{self, Copy};
 use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
-use super::{Places, config, hooks, lasting, plugin, status_line, uninstall};
-use crate::host::settings_edit::{self, Document};
+use super::{Places, bundle, config, edit, hooks, lasting, plugin, status_line};
+use crate::host::settings_edit::Document;
 use crate::platform::{Env, shell, words};
 
 /// What goes in besides the status line.
@@ -30,6 +29,8 @@ pub struct Plan<'a> {
     own: PathBuf,
     /// What the settings are to run: this binary, or a copy of it that lasts.
     binary: PathBuf,
+    /// The files that it may write.
+    copies: Vec<Copy>,
     route: Route,
     /// Why the route is not the usual one.
     reason: Option<Finding>,
@@ -56,43 +57,20 @@ impl<'a> Plan<'a> {
             Finding::note(plugin::TOPIC, text, "Run `claude update`, then `ctxview setup`.")
         });
         let route = route.unwrap_or(if reason.is_some() { Route::Hooks } else { Route::Plugin });
-        Ok(Self { env, places, own, binary, route, reason, options: Vec::new() })
+        let mut copies = bundle::copies(&binary);
+        copies.extend((own != binary).then(|| lasting::copy(&own)).transpose()?);
+        Ok(Self { env, places, own, binary, copies, route, reason, options: Vec::new() })
     }
 
     /// What [`Plan::carry_out`] would do.
     pub fn rehearse(&self) -> anyhow::Result<Outcome> {
-        let mut settings = settings_edit::read(&self.places.settings())?;
-        let before = settings.to_bytes();
-        let findings = self.change(&mut settings, &mut Receipt::load(&self.places.receipt()))?;
-        let changed = settings.to_bytes() != before
-            || self.update(&settings).is_some()
-            || lasting::is_outdated(&self.own, &self.binary);
-        Ok(Outcome { changed, findings })
+        let done = edit::rehearse(&self.places, &self.copies, |it, of| self.change(it, of))?;
+        Ok(Outcome::of(done, &self.places))
     }
 
-    /// The settings are written last, so they never point at what is not there yet.
     pub fn carry_out(&self) -> anyhow::Result<Outcome> {
-        let is_first = !self.places.plugin().exists() && !self.places.receipt().exists();
-        let edited = settings_edit::edit(&self.places.settings(), |settings| {
-            let mut receipt = Receipt::load(&self.places.receipt());
-            let findings = self.change(settings, &mut receipt)?;
-            let (update, is_outdated) =
-                (self.update(settings), lasting::is_outdated(&self.own, &self.binary));
-            if is_outdated {
-                lasting::copy(&self.own, &self.binary)?;
-            }
-            update.as_ref().map(Update::apply).transpose()?;
-            receipt.save(&self.places.receipt())?;
-            Ok(Outcome { changed: update.is_some() || is_outdated, findings })
-        });
-        if edited.is_err() && is_first {
-            let _ = uninstall::delete_files(&self.places);
-        }
-        let outcome = Outcome::of(edited?, &self.places);
-        if self.route == Route::Hooks {
-            plugin::delete(&self.places)?;
-        }
-        Ok(outcome)
+        let done = edit::carry_out(&self.places, &self.copies, |it, of| self.change(it, of))?;
+        Ok(Outcome::of(done, &self.places))
     }
 
     fn change(
@@ -102,6 +80,7 @@ impl<'a> Plan<'a> {
     ) -> anyhow::Result<Vec<Finding>> {
         let mut findings = vec![status_line::install(settings, receipt, &self.binary, self.env)?];
         if self.own != self.binary {
+            copies::list(receipt, lasting::FOLDER, &self.copies);
             let text = format!(
                 "copied to {}, to outlast the package's folder",
                 self.places.show(&self.binary)
@@ -116,7 +95,7 @@ impl<'a> Plan<'a> {
         }
         match self.route {
             Route::Plugin => {
-                findings.push(plugin::install(settings, receipt, &self.places)?);
+                findings.push(plugin::install(settings, receipt, &self.copies, &self.places)?);
                 findings.extend(hooks::remove(settings, receipt));
                 findings.extend(hooks::by_hand(settings, "the plugin runs these too"));
             }
@@ -134,12 +113,5 @@ impl<'a> Plan<'a> {
         }
         findings.extend(chosen);
         Ok(findings)
-    }
-
-    /// What setup's copy of the plugin needs, if the settings point at it.
-    fn update(&self, settings: &Document) -> Option<Update> {
-        let is_used = self.route == Route::Plugin
-            && Origin::of(settings, &self.places) == Some(Origin::Setup);
-        is_used.then(|| Update::of(&self.places.plugin(), &self.binary)).filter(Update::is_needed)
     }
 }

@@ -1,22 +1,24 @@
 //! The `statusLine` setting.
 
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use ctxview_meter::client::commands::is_our_status_line;
 use serde_json::json;
 
 use super::call::Call;
+use super::config;
 use super::receipt::Receipt;
 use super::report::Finding;
 use crate::host::settings_edit::Document;
 use crate::platform::{Env, files, shell};
 
 pub const TOPIC: &str = "Status line";
-const SUBCOMMAND: &str = "statusline";
+pub const SUBCOMMAND: &str = "statusline";
 const SETTING: [&str; 1] = ["statusLine"];
 const KIND: [&str; 2] = ["statusLine", "type"];
-const COMMAND: [&str; 2] = ["statusLine", "command"];
+pub const COMMAND: [&str; 2] = ["statusLine", "command"];
 pub const REFRESH: [&str; 2] = ["statusLine", "refreshInterval"];
 
 pub const MALFORMED: &str = r#"`statusLine` needs "type": "command", and text as its "command""#;
@@ -66,9 +68,9 @@ pub fn install(
         Some((_, Owner::Shared)) => {
             return Ok(Finding::fine(TOPIC, "yours, which already calls ctxview"));
         }
-        Some((line, Owner::Ctxview(call))) => {
-            let is_this = call.binary(env).is_some_and(|it| files::same_file(&it, binary));
-            if is_this { line.to_owned() } else { call.through(binary) }
+        Some((line, Owner::Ctxview(call))) if runs(&call, binary, env) => line.to_owned(),
+        Some((_, Owner::Ctxview(call))) if is_another_copy(&call, receipt, env) => {
+            call.through(binary)
         }
         own => {
             receipt.forget(&SETTING);
@@ -77,8 +79,8 @@ pub fn install(
             })
         }
     };
-    settings.set(&KIND, json!("command"))?;
-    settings.set(&COMMAND, json!(line))?;
+    receipt.set(settings, &KIND, json!("command"))?;
+    receipt.set(settings, &COMMAND, json!(line))?;
     if settings.get(&REFRESH).is_none() {
         receipt.set(settings, &REFRESH, json!(REFRESH_SECONDS))?;
     }
@@ -86,27 +88,53 @@ pub fn install(
     Ok(Finding::fine(TOPIC, describe(call.as_ref().and_then(Call::wrapped))))
 }
 
+fn runs(call: &Call, binary: &Path, env: &Env) -> bool {
+    call.binary(env).is_some_and(|it| files::same_file(&it, binary))
+}
+
+/// Whether this binary can stand in for the call's program. A script of the user's has to go on running.
+fn is_another_copy(call: &Call, receipt: &Receipt, env: &Env) -> bool {
+    let mut written = receipt.values(&COMMAND).filter_map(|it| Call::of(it.as_str()?, SUBCOMMAND));
+    let is_script = |program: PathBuf| {
+        let mut start = [0; 2];
+        files::open(&program).and_then(|mut it| it.read_exact(&mut start)).is_ok()
+            && start == *b"#!"
+    };
+    written.any(|ours| ours.program == call.program)
+        || call.has_the_plain_name() && !call.binary(env).is_some_and(is_script)
+}
+
 pub fn remove(settings: &mut Document, receipt: &mut Receipt) -> anyhow::Result<Option<Finding>> {
-    let Some(line) = command(settings) else { return Ok(None) };
-    let call = match owner(&line) {
-        // Setup names the binary by its full path, so a line that goes by PATH is the user's.
-        Owner::Ctxview(call) if Path::new(&call.program).is_absolute() => call,
-        Owner::User => return Ok(None),
-        Owner::Ctxview(_) | Owner::Shared => {
-            receipt.undo(settings, &SETTING)?;
-            let text = format!("your own line still calls ctxview: `{line}`");
-            return Ok(Some(Finding::note(
-                TOPIC,
-                text,
-                "Take that call out of `statusLine` in your settings.",
-            )));
+    let (was_ours, is_made) = (receipt.wrote(settings, &COMMAND), receipt.made(&SETTING));
+    let is_replaced = !was_ours && command(settings).is_some_and(|it| !is_our_status_line(&it));
+    receipt.undo(settings, &COMMAND)?;
+    if !is_replaced {
+        receipt.undo(settings, &REFRESH)?;
+    }
+    let mut orphans = Vec::new();
+    if was_ours && settings.get(&COMMAND).is_none() {
+        receipt.undo(settings, &SETTING)?;
+        // Claude Code loads nothing from settings whose status line has no command.
+        if is_made {
+            orphans = config::stored_keys(settings, &SETTING);
+            settings.remove(&SETTING, 0);
         }
+    }
+    receipt.forget(&SETTING);
+    orphans.retain(|key| key != KIND[1]);
+    Ok(match command(settings) {
+        Some(line) if is_our_status_line(&line) => Some(still_calls(&line)),
+        _ if !was_ours => None,
+        Some(own) => Some(Finding::fine(TOPIC, format!("your own again: `{own}`"))),
+        None if orphans.is_empty() => Some(Finding::fine(TOPIC, "removed")),
+        None => Some(Finding::fine(TOPIC, format!("removed, with its `{}`", orphans.join("`, `")))),
+    })
+}
+
+fn still_calls(line: &str) -> Finding {
+    let remedy = match Call::of(line, SUBCOMMAND).as_ref().and_then(Call::wrapped) {
+        Some(own) => format!("To do without, set the `command` of `statusLine` to `{own}`."),
+        None => "To do without, take that call out of `statusLine` in your settings.".to_owned(),
     };
-    let Some(own) = call.wrapped() else {
-        settings.remove(&SETTING, 0);
-        return Ok(Some(Finding::fine(TOPIC, "removed")));
-    };
-    settings.set(&COMMAND, json!(own))?;
-    receipt.undo(settings, &SETTING)?;
-    Ok(Some(Finding::fine(TOPIC, format!("your own again: `{own}`"))))
+    Finding::note(TOPIC, format!("your own line still calls ctxview: `{line}`"), remedy)
 }

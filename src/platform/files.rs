@@ -75,7 +75,12 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    let missing = Vec::from_iter(path.ancestors().take_while(|folder| !folder.exists()));
+    builder.recursive(true).create(path)?;
+    if let Some(nearest) = path.ancestors().nth(missing.len()) {
+        missing.iter().for_each(|folder| give_to_owner_of(nearest, folder));
+    }
+    Ok(())
 }
 
 /// Options under which a new file is for the user alone.
@@ -95,14 +100,13 @@ pub fn make_private(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Gives a replacement the owner of the old file, so that a run under `sudo` locks nobody out.
-/// Only root can, and for anyone else there is no need.
+/// So that a run under `sudo` locks nobody out of their own home. Only root can give a file away.
 #[cfg_attr(not(unix), allow(unused_variables))]
-pub fn keep_owner(new: &fs::File, old: &fs::Metadata) {
+pub fn give_to_owner_of(model: &Path, new: &Path) {
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        let _ = fchown(new, Some(old.uid()), Some(old.gid()));
+    if let Ok(model) = model.metadata() {
+        use std::os::unix::fs::{MetadataExt, lchown};
+        let _ = lchown(new, Some(model.uid()), Some(model.gid()));
     }
 }
 

@@ -16,7 +16,7 @@ use crate::platform::files::{self, read};
 const PAGE: usize = 4096;
 
 /// A holder needs well under a millisecond, so after this long it has been suspended.
-const PATIENCE: Duration = Duration::from_secs(3);
+pub const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A record, held under its lock until this is dropped. Changes last only through [`Locked::save`].
 #[derive(Debug)]
@@ -56,11 +56,6 @@ impl<T: Serialize + DeserializeOwned + Default> Locked<T> {
         self.damaged
     }
 
-    /// Whether there was no record before.
-    pub fn is_new(&self) -> bool {
-        self.stored.is_empty()
-    }
-
     /// Writes the record if it has changed.
     pub fn save(&mut self) -> io::Result<()> {
         let mut bytes = serde_json::to_vec(&self.value)?;
@@ -92,7 +87,8 @@ fn lock_path(path: &Path) -> PathBuf {
     path.with_extension("lock")
 }
 
-fn wait_for(attempt: impl Fn() -> Result<(), TryLockError>) -> io::Result<()> {
+/// Tries for a lock until it is had, or [`PATIENCE`] has run out.
+pub fn wait_for(attempt: impl Fn() -> Result<(), TryLockError>) -> io::Result<()> {
     let (mut waited, mut pause) = (Duration::ZERO, Duration::from_micros(100));
     loop {
         match attempt() {
@@ -110,6 +106,7 @@ fn wait_for(attempt: impl Fn() -> Result<(), TryLockError>) -> io::Result<()> {
             }
             Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
         }
+        // Not by the clock: on an overloaded machine the holder is as slow as this process.
         waited += pause;
         pause = (pause * 2).min(Duration::from_millis(5));
     }

@@ -19,9 +19,9 @@ use std::path::{Path, PathBuf};
 
 use ctxview_meter::places::FORMAT;
 pub use ctxview_meter::places::file_name;
-pub use locked::{Locked, peek};
+pub use locked::{Locked, PATIENCE, peek, wait_for};
 pub use sweep::sweep;
-pub use write::{Durability, in_folder, write_file};
+pub use write::{Draft, Durability, clear_drafts, in_folder, write_file};
 
 use crate::platform::{Env, files};
 

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::platform::files;
 
@@ -14,23 +16,57 @@ pub enum Durability {
     Synced,
 }
 
+const DRAFT: &str = ".ctxview-draft-";
+
 /// Replaces `path` whole or not at all. A link is followed, and a file keeps its mode.
 /// New files and folders are private to the user.
 pub fn write_file(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<()> {
-    let target = &files::follow_links(path);
-    let folder =
-        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut draft =
-        in_folder(folder, || tempfile::Builder::new().prefix(".ctxview-").tempfile_in(folder))?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Ok(old) = fs::metadata(target) {
-        files::keep_owner(draft.as_file(), &old);
-        draft.as_file().set_permissions(old.permissions())?;
+    Draft::of(path, bytes, durability)?.put_in_place()
+}
+
+/// A file's next content, written out beside it. Dropping it leaves the file as it is.
+#[derive(Debug)]
+pub struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn of(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<Self> {
+        let target = files::follow_links(path);
+        let folder = folder_of(&target);
+        let mut file =
+            in_folder(folder, || tempfile::Builder::new().prefix(DRAFT).tempfile_in(folder))?;
+        file.as_file_mut().write_all(bytes)?;
+        match fs::metadata(&target) {
+            Ok(old) => {
+                files::give_to_owner_of(&target, file.path());
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            Err(_) => files::give_to_owner_of(folder, file.path()),
+        }
+        if durability == Durability::Synced {
+            file.as_file().sync_all()?;
+        }
+        Ok(Self { file, target })
     }
-    if durability == Durability::Synced {
-        draft.as_file().sync_all()?;
+
+    pub fn put_in_place(self) -> io::Result<()> {
+        self.file.persist(self.target).map(drop).map_err(|failure| failure.error)
     }
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// Removes the drafts that a killed process left beside `path`. Nobody may be writing there.
+pub fn clear_drafts(path: &Path) {
+    let is_draft =
+        |file: &PathBuf| file.file_name().is_some_and(|it| it.to_string_lossy().starts_with(DRAFT));
+    for draft in files::children(folder_of(&files::follow_links(path))).filter(is_draft) {
+        let _ = fs::remove_file(draft);
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Runs `create`, and once more after making `folder` if that was missing.

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::support::{Machine, SESSION, write};
+use crate::support::{Machine, SESSION, merged, write};
 
-fn upgraded() -> Machine {
+pub fn upgraded() -> Machine {
     let (machine, fixture) =
         (Machine::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1"));
     let state = fixture.join("state");
@@ -71,8 +71,65 @@ fn savings_options_and_the_hidden_row_stand() {
 fn the_receipt_takes_out_what_setup_put_in() {
     let machine = upgraded();
     machine.run(&["uninstall"], "");
-    let left: Value = serde_json::from_slice(&fs::read(machine.user_settings()).unwrap()).unwrap();
     let options = json!({"ctxview@ctxview": {"options": {"nudge": true, "nudgeFrom": 80_000}}});
     let line = json!({"type": "command", "command": "date"});
-    assert_eq!(left, json!({"statusLine": line, "theme": "light", "pluginConfigs": options}));
+    assert_eq!(
+        left(&machine),
+        json!({"statusLine": line, "theme": "light", "pluginConfigs": options})
+    );
+}
+
+fn left(machine: &Machine) -> Value {
+    serde_json::from_slice(&fs::read(machine.user_settings()).unwrap()).unwrap()
+}
+
+#[test]
+fn the_receipt_covers_the_plugins_files_and_no_others() {
+    let machine = upgraded();
+    let plugin = machine.home.join(".claude/ctxview/plugin");
+    for name in ["hooks.json", "mod/band.ts", "scripts/launch", "mine.md"] {
+        write(&plugin.join(name), "as it was");
+    }
+    machine.run(&["uninstall"], "");
+    let names = fs::read_dir(plugin).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(Vec::from_iter(names), ["mine.md"]);
+}
+
+#[test]
+fn a_line_that_the_user_wrote_since_is_not_taken_for_the_releases() {
+    for command in ["/opt/ctxview-wrapper.sh statusline", "/opt/ctxview statusline --span model"] {
+        let machine = upgraded();
+        let line = json!({"statusLine": {"command": command}});
+        write(&machine.user_settings(), merged(left(&machine), line).to_string());
+        machine.run(&["uninstall"], "");
+        assert_eq!(left(&machine)["statusLine"]["command"], command);
+    }
+}
+
+#[test]
+fn the_releases_hooks_give_way_to_todays_and_go_at_uninstall() {
+    for (route, count) in [("--no-plugin", 3), ("--plugin", 0)] {
+        let (machine, mut hooks, mut commands) = (Machine::new(), json!({}), Vec::new());
+        for (name, event, matcher) in [
+            ("session-start", "SessionStart", json!({})),
+            ("prompt-submit", "UserPromptSubmit", json!({})),
+            ("pre-tool-use", "PreToolUse", json!({"matcher": "Bash|Read|Grep"})),
+            ("shorten", "PostToolUse", json!({"matcher": "Bash"})),
+            ("post-tool-use", "PostToolBatch", json!({})),
+        ] {
+            commands.push(format!("'/old place/ctxview-x86_64' hook {name}"));
+            let hook = json!({"type": "command", "command": commands.last(), "timeout": 10});
+            hooks[event] = json!([merged(matcher, json!({"hooks": [hook]}))]);
+        }
+        let line = json!({"type": "command", "command": "'/old place/ctxview-x86_64' statusline"});
+        write(&machine.user_settings(), json!({"statusLine": line, "hooks": hooks}).to_string());
+        let receipt = json!({"changes": [], "hooks": commands});
+        write(&machine.home.join(".claude/ctxview/setup.json"), receipt.to_string());
+
+        machine.run(&["setup", route], "");
+        let text = left(&machine).to_string();
+        assert!(!text.contains("old place") && text.matches(" hook ").count() == count, "{text}");
+        machine.run(&["uninstall"], "");
+        assert_eq!(left(&machine), json!({}));
+    }
 }

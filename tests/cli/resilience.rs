@@ -106,6 +106,24 @@ fn input_is_read_up_to_32_mb() {
 }
 
 #[test]
+fn input_is_read_up_to_half_a_million_values() {
+    let machine = Machine::new();
+    let of = |values: usize| format!(r#"{{"padding":[{}0]}}"#, "0,".repeat(values - 2));
+    assert!(!machine.run(&["statusline"], of(500_000)).contains("unreadable"));
+    assert_eq!(machine.run(&["statusline"], of(500_001)), "ctxview: unreadable payload\n");
+}
+
+#[test]
+fn the_status_line_clears_old_sessions_away() {
+    let machine = Machine::new();
+    let old = machine.state.join("v1/sessions/old");
+    fs::create_dir_all(&old).unwrap();
+    fs::File::open(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    machine.run(&["statusline"], "{}");
+    assert!(!old.exists());
+}
+
+#[test]
 fn on_a_terminal_it_says_what_it_expects() {
     let terminal = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
     let keyboard = fs::File::open(terminal.master.tty_name().unwrap()).unwrap();

@@ -1,16 +1,18 @@
 //! Changing a settings file without disturbing the rest of it.
 
+pub mod backups;
 mod document;
+mod turn;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 pub use document::Document;
 
 use crate::platform::files;
-use crate::state::{Durability, write_file};
+use crate::state::{Draft, Durability, clear_drafts, write_file};
 
 /// Claude Code writes the file too, and takes no turns with us.
 const ATTEMPTS: usize = 5;
@@ -45,72 +47,81 @@ pub fn read(path: &Path) -> anyhow::Result<Document> {
     parse(path, bytes_of(path)?.as_deref())
 }
 
-/// Applies `change` to the file, whole or not at all, after backing it up. If another program
-/// writes the file meanwhile, `change` is called again on the new content.
-pub fn edit<T>(
-    path: &Path,
-    mut change: impl FnMut(&mut Document) -> anyhow::Result<T>,
-) -> anyhow::Result<Edited<T>> {
-    let _turn = take_turn(path);
-    for _ in 0..ATTEMPTS {
-        let before = bytes_of(path)?;
-        let mut document = parse(path, before.as_deref())?;
-        let unchanged = document.to_bytes();
-        let value = change(&mut document)?;
-        let after = document.to_bytes();
-        if after == unchanged {
-            return Ok(Edited { value, changed: false, backup: None });
-        }
-        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-            bail!(
-                "{} is read-only, and was left as it is. Make it writable, then try again",
-                path.display()
-            );
-        }
-        let after = as_last_written(&document, path).unwrap_or(after);
-        let backup = before.as_deref().map(|before| back_up(path, before)).transpose()?;
-        if bytes_of(path)? == before {
-            write(path, &after)?;
-            return Ok(Edited { value, changed: true, backup });
-        }
+/// The right to change a file and what goes with it, which one ctxview process has at a time.
+#[derive(Debug)]
+pub struct Editor<'a> {
+    path: &'a Path,
+    keeps_backups: bool,
+    _turn: Option<File>,
+}
+
+impl<'a> Editor<'a> {
+    /// Of a file that is the user's, and so is backed up.
+    pub fn of_settings(path: &'a Path) -> anyhow::Result<Self> {
+        let editor = Self { keeps_backups: true, ..Self::of_record(path)? };
+        backups::clear_drafts(path);
+        Ok(editor)
     }
-    bail!("another program keeps changing {}. Try again when it has finished", path.display())
+
+    /// Of a file that Claude Code keeps for itself.
+    pub fn of_record(path: &'a Path) -> anyhow::Result<Self> {
+        let turn = turn::take(path)?;
+        clear_drafts(path);
+        Ok(Self { path, keeps_backups: false, _turn: turn })
+    }
+
+    /// Applies `change` to the file, whole or not at all. If another program writes the file
+    /// meanwhile, `change` is called again on the new content.
+    pub fn edit<T>(
+        &self,
+        mut change: impl FnMut(&mut Document) -> anyhow::Result<T>,
+    ) -> anyhow::Result<Edited<T>> {
+        let path = self.path;
+        for _ in 0..ATTEMPTS {
+            let before = bytes_of(path)?;
+            let mut document = parse(path, before.as_deref())?;
+            let unchanged = document.to_bytes();
+            let value = change(&mut document)?;
+            let after = document.to_bytes();
+            if after == unchanged {
+                return Ok(Edited { value, changed: false, backup: None });
+            }
+            ensure_writable(path)?;
+            let after = backups::as_last_written(&document, path).unwrap_or(after);
+            let kept = before.as_deref().filter(|_| self.keeps_backups);
+            let backup = kept.map(|before| backups::back_up(path, before)).transpose()?;
+            // All that is slow comes before the second look, and only the rename after it.
+            let draft = Draft::of(path, &after, Durability::Synced);
+            let draft = draft.map_err(|error| cannot_write(path, &error))?;
+            if bytes_of(path)? == before {
+                draft.put_in_place().map_err(|error| cannot_write(path, &error))?;
+                return Ok(Edited { value, changed: true, backup });
+            }
+        }
+        bail!("another program keeps changing {}. Try again when it has finished", path.display())
+    }
 }
 
-fn backup_of(path: &Path) -> PathBuf {
-    let mut backup = path.to_owned();
-    backup.as_mut_os_string().push(".ctxview-backup");
-    backup
-}
-
-fn back_up(path: &Path, content: &[u8]) -> anyhow::Result<PathBuf> {
-    let backup = backup_of(path);
-    write(&backup, content).map(|()| backup)
-}
-
-/// The backup, if `document` only undoes the last edit. Adding a key breaks up an object that was
-/// on one line, and removing the key does not join it again.
-fn as_last_written(document: &Document, path: &Path) -> Option<Vec<u8>> {
-    let content = |document: &Document| document.get(&[]).map(|all| all.to_string());
-    let backup = files::read(&backup_of(path)).ok()?;
-    (content(&Document::parse(&backup).ok()?) == content(document)).then_some(backup)
+pub fn ensure_writable(path: &Path) -> anyhow::Result<()> {
+    ensure!(
+        !path.metadata().is_ok_and(|file| file.permissions().readonly()),
+        "{} is read-only, and was left as it is. Make it writable, then try again",
+        path.display()
+    );
+    Ok(())
 }
 
 /// Replaces a file, or says why not and what to do.
 pub fn write(path: &Path, content: &[u8]) -> anyhow::Result<()> {
-    write_file(path, content, Durability::Synced).map_err(|error| {
-        let remedy = match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space",
-            _ => "Check that its folder is writable, or set CLAUDE_CONFIG_DIR to one that is",
-        };
-        anyhow!("cannot write {}: {}. {remedy}, then try again", path.display(), error.kind())
-    })
+    write_file(path, content, Durability::Synced).map_err(|error| cannot_write(path, &error))
 }
 
-/// Keeps other ctxview processes out. The lock is on the folder, since the file gets replaced.
-/// Where a folder cannot be locked, the second look before writing has to do.
-fn take_turn(path: &Path) -> Option<File> {
-    File::open(path.parent()?).ok().filter(|folder| folder.lock().is_ok())
+fn cannot_write(path: &Path, error: &io::Error) -> anyhow::Error {
+    let remedy = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space",
+        _ => "Check that its folder is writable, or set CLAUDE_CONFIG_DIR to one that is",
+    };
+    anyhow!("cannot write {}: {}. {remedy}, then try again", path.display(), error.kind())
 }
 
 fn bytes_of(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
@@ -141,13 +152,15 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.json");
         fs::write(&path, "{}").unwrap();
-        edit(&path, |settings| {
-            if settings.get(&["theme"]).is_none() {
-                fs::write(&path, r#"{"theme": "light"}"#)?;
-            }
-            settings.set(&["ours"], json!(1))
-        })
-        .unwrap();
+        Editor::of_settings(&path)
+            .unwrap()
+            .edit(|settings| {
+                if settings.get(&["theme"]).is_none() {
+                    fs::write(&path, r#"{"theme": "light"}"#)?;
+                }
+                settings.set(&["ours"], json!(1))
+            })
+            .unwrap();
         assert_eq!(read(&path).unwrap().get(&[]), Some(json!({"theme": "light", "ours": 1})));
     }
 
@@ -156,7 +169,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.json");
         fs::write(&path, r#"{"list": []}"#).unwrap();
-        let outcome = edit(&path, |settings| {
+        let outcome = Editor::of_settings(&path).unwrap().edit(|settings| {
             settings.set(&["first"], json!(1))?;
             settings.set(&["list", "second"], json!(2))
         });

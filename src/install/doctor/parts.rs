@@ -4,7 +4,7 @@ use ctxview_meter::client::commands::is_our_status_line;
 use ctxview_meter::options::Placement;
 
 use super::{Machine, SET_UP};
-use crate::install::bundle::{self, Update};
+use crate::install::bundle;
 use crate::install::call::Call;
 use crate::install::client::{OLDEST_FOR_PLUGIN, version_of};
 use crate::install::plugin::{self, Origin};
@@ -85,7 +85,9 @@ fn setups_copy(machine: &Machine) -> Finding {
         Some(ref binary) if !binary.is_file() => {
             problem(format!("it runs {}, which is gone", machine.places.show(binary)))
         }
-        Some(binary) if Update::of(&folder, &binary).is_needed() => {
+        Some(binary)
+            if bundle::copies(&binary).iter().any(|it| it.is_outdated(&machine.places)) =>
+        {
             problem(format!("the files in {} are not those of ctxview {VERSION}", show(&folder)))
         }
         Some(_) => Finding::fine(plugin::TOPIC, format!("in {}", show(&folder))),

@@ -85,6 +85,16 @@ fn a_variable_that_wins_is_named() {
 }
 
 #[test]
+fn a_projects_variable_turns_an_option_on_and_its_plugin_options_do_not() {
+    let machine = bare();
+    let options = json!({"ctxview@ctxview": {"options": {"nudge": true}}});
+    let project = json!({"env": {"CTXVIEW_AWARENESS": "on"}, "pluginConfigs": options});
+    write(&machine.project.join(".claude/settings.json"), project.to_string());
+    assert_eq!([get(&machine, "awareness"), get(&machine, "nudge")], ["on", "off"]);
+    assert!(machine.run(&["config", "list"], "").contains("CTXVIEW_AWARENESS"));
+}
+
+#[test]
 fn awareness_is_on_by_default_only_for_hooks_registered_by_hand() {
     let hook = json!([{"hooks": [{"type": "command", "command": "ctxview hook prompt-submit"}]}]);
     assert_eq!(get(&bare(), "awareness"), "off");

@@ -1,6 +1,6 @@
 //! What holds for every edit of the settings.
 
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, chown, symlink};
 use std::os::unix::process::CommandExt;
 
 use serde_json::json;
@@ -64,7 +64,7 @@ fn a_read_only_file_is_refused_and_nothing_is_left_behind() {
 }
 
 #[test]
-fn a_process_that_dies_in_mid_write_leaves_the_file_whole() {
+fn a_process_that_dies_in_mid_write_leaves_the_file_whole_and_the_next_edit_clears_its_draft() {
     // The first limit cuts the backup short, and the second the new file.
     for limit in [SETTINGS.len() - 10, SETTINGS.len() + 10] {
         let machine = with_settings(SETTINGS);
@@ -82,12 +82,14 @@ fn a_process_that_dies_in_mid_write_leaves_the_file_whole() {
         assert!(!process.output().unwrap().status.success());
         assert_eq!(text(&machine), SETTINGS);
         machine.run(EDITS[1], "");
+        assert!(files(&machine).iter().all(|(path, ..)| !path.to_str().unwrap().contains("draft")));
     }
 }
 
 #[test]
-fn edits_at_the_same_time_are_all_kept() {
-    let machine = with_settings(SETTINGS);
+fn edits_at_the_same_time_are_all_kept_also_in_a_new_home() {
+    let machine = bare();
+    fs::remove_dir_all(&machine.home).unwrap();
     let keys = ["awareness", "awarenessSubagents", "warnings", "nudge", "repoMap"];
     std::thread::scope(|scope| {
         for key in keys {
@@ -96,4 +98,38 @@ fn edits_at_the_same_time_are_all_kept() {
         }
     });
     assert_eq!(options(&machine), Value::from_iter(keys.map(|key| (key, true))));
+}
+
+#[test]
+fn an_edit_that_cannot_get_its_turn_says_so() {
+    let machine = with_settings(SETTINGS);
+    let folder = fs::File::open(machine.home.join(".claude")).unwrap();
+    folder.lock().unwrap();
+    assert!(machine.refusal(EDITS[1]).contains("settings.json for 3 s"));
+    assert_eq!(text(&machine), SETTINGS);
+}
+
+#[test]
+fn the_drafts_of_a_killed_setup_go_at_uninstall() {
+    let machine = with_settings(SETTINGS);
+    machine.run(&["setup"], "");
+    for folder in ["", "ctxview", "ctxview/plugin/mod", "ctxview-backups"] {
+        write(&machine.home.join(".claude").join(folder).join(".ctxview-draft-Ab12Cd"), "{");
+    }
+    machine.run(&["uninstall"], "");
+    assert!(files(&machine).iter().all(|(path, ..)| !path.to_str().unwrap().contains("draft")));
+    assert!(!machine.home.join(".claude/ctxview").exists());
+}
+
+#[test]
+fn all_that_setup_makes_belongs_to_the_owner_of_the_home() {
+    let machine = bare();
+    fs::remove_dir(machine.home.join(".claude")).unwrap();
+    // Only as root does this make the home another user's.
+    let _ = chown(&machine.home, Some(12_345), Some(12_345));
+    EDITS[..2].iter().for_each(|edit| drop(machine.run(edit, "")));
+    let owner = |path: &Path| path.metadata().map(|it| (it.uid(), it.gid())).unwrap();
+    for entry in walkdir::WalkDir::new(&machine.home).into_iter().flatten() {
+        assert_eq!(owner(entry.path()), owner(&machine.home), "{entry:?}");
+    }
 }

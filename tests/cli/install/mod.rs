@@ -3,7 +3,9 @@
 mod config;
 mod doctor;
 mod edits;
+mod ownership;
 mod questions;
+mod sequences;
 mod setup;
 mod uninstall;
 mod wrap;
@@ -14,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{Machine, write};
+use crate::support::{BINARY, Machine, write};
 
 /// As a person might keep them: not in the client's order, spacing or spelling.
 const SETTINGS: &str = r#"{
@@ -68,6 +70,34 @@ fn install_client(machine: &Machine, version: &str) {
     let path = machine.home.join("bin/claude");
     write(&path, format!("#!/bin/sh\necho '{version} (Claude Code)'\n"));
     set_mode(&path, 0o755);
+}
+
+/// The content of each backup.
+fn backups(machine: &Machine) -> Vec<Vec<u8>> {
+    let folder = fs::read_dir(machine.home.join(".claude/ctxview-backups"));
+    folder.into_iter().flatten().map(|file| fs::read(file.unwrap().path()).unwrap()).collect()
+}
+
+/// The binary under another path.
+struct Elsewhere {
+    path: PathBuf,
+    folder: tempfile::TempDir,
+}
+
+impl Elsewhere {
+    fn at(name: &str) -> Self {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::hard_link(BINARY, &path).unwrap();
+        Self { path, folder }
+    }
+
+    #[track_caller]
+    fn run(&self, machine: &Machine, args: &[&str]) {
+        let mut command = assert_cmd::Command::new(&self.path);
+        command.args(args).env_clear().envs(machine.vars.clone()).assert().success();
+    }
 }
 
 /// Every file in the home folder, with its content and the time of its last change.

@@ -1,7 +1,6 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::BINARY;
 
 fn own(arguments: &str) -> String {
     format!("{} {arguments}", shlex::try_quote(BINARY).unwrap())

@@ -45,13 +45,14 @@ fn what_the_user_did_after_setup_stays() {
 }
 
 #[test]
-fn the_old_line_comes_back_even_if_setups_folder_is_gone() {
+fn with_the_receipt_gone_nothing_is_removed_and_the_way_back_is_told() {
     let machine = with_settings(json!({"statusLine": {"type": "command", "command": "echo 'a'"}}));
     machine.run(&["setup"], "");
-    fs::remove_dir_all(machine.home.join(".claude/ctxview")).unwrap();
-    machine.run(&["uninstall"], "");
-    assert_eq!(settings(&machine)["statusLine"]["command"], "echo 'a'");
-    assert!(!text(&machine).contains("ctxview"));
+    fs::remove_file(machine.home.join(".claude/ctxview/setup.json")).unwrap();
+    let before = files(&machine);
+    let report = machine.run(&["uninstall"], "");
+    assert!(report.contains("to `echo 'a'`") && report.contains("marketplace remove"), "{report}");
+    assert!(files(&machine) == before);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::*;
-use crate::support::{BINARY, usage};
+use crate::support::usage;
 
 const ROW: &str = "42% · 84.1k/200k tokens";
 

@@ -1,0 +1,41 @@
+//! Keeping other ctxview processes out while a file is edited.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use anyhow::bail;
+
+use super::cannot_write;
+use crate::platform::files;
+use crate::state::{PATIENCE, wait_for};
+
+/// `None` on a file system with no locks, where the second look before writing has to do.
+pub fn take(path: &Path) -> anyhow::Result<Option<File>> {
+    let folder = path.parent().unwrap_or(path);
+    let lock = files::create_private_dir(folder).and_then(|()| lockable(folder));
+    let lock = lock.map_err(|error| cannot_write(path, &error))?;
+    let written = || path.metadata().and_then(|file| file.modified()).ok();
+    loop {
+        let before = written();
+        match wait_for(|| lock.try_lock()) {
+            Err(error) if error.kind() != io::ErrorKind::TimedOut => return Ok(None),
+            // The queue is moving.
+            Err(_) if written() != before => {}
+            Err(_) => bail!(
+                "another ctxview has been editing {} for {} s. Let it finish or end it, then try again",
+                path.display(),
+                PATIENCE.as_secs()
+            ),
+            Ok(()) => return Ok(Some(lock)),
+        }
+    }
+}
+
+/// The file itself will not do, since it gets replaced. Windows cannot lock a folder.
+fn lockable(folder: &Path) -> io::Result<File> {
+    match cfg!(windows) {
+        true => files::private_file().write(true).create(true).open(folder.join("ctxview.lock")),
+        false => File::open(folder),
+    }
+}
