@@ -9,6 +9,7 @@ use ctxview_meter::options::Options;
 use ctxview_meter::text::{Line, Tone};
 
 use super::which::Which;
+use crate::context::subagents;
 use crate::context::view::details::{self, Turns};
 use crate::context::view::{Canvas, Report, json, screen, summary, web};
 use crate::host::{paths, settings};
@@ -26,6 +27,8 @@ use crate::term::format::Format;
 Examples:
   ctxview context                               The grid, for this folder's newest session
   ctxview context details                       Browse the system prompt, the tools and the turns
+  ctxview context details --session 5ba6        What each turn of another session cost
+  ctxview context --agent a33                   A subagent's own window
   ctxview context web                           Open the report in a browser
   ctxview context web --out r.html --no-open    Only write it
   ctxview context --transcript FILE --format json")]
@@ -36,6 +39,10 @@ pub struct Args {
 
     #[command(flatten)]
     pub which: Which,
+
+    /// One of the session's subagents, by its id or the start of it
+    #[arg(long, value_name = "ID")]
+    pub agent: Option<String>,
 
     /// Write to this file, which only you can read
     #[arg(long, value_name = "FILE")]
@@ -68,7 +75,10 @@ pub enum View {
 const TURNS_FOR_THE_MOD: usize = 5_000;
 
 pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
-    let transcript = args.which.resolve(env)?;
+    let mut transcript = args.which.resolve(env)?;
+    if let Some(start) = &args.agent {
+        transcript = subagents::starting(&transcript, start)?;
+    }
     if let Some(out) = &args.out {
         check_out(out, &transcript)?;
     }

@@ -153,10 +153,14 @@ impl<'a> Gauge<'a> {
 ///
 /// With no transcript it is that of a session about to start in `project`, on `model` if one is given.
 pub fn peek(env: &Env, transcript: Option<&Path>, project: &Path, model: Option<&str>) -> Snapshot {
-    let settings = settings::load(env, project);
-    let env = &env.overlaid(settings.variables());
     let id = transcript.and_then(|path| path.file_stem()?.to_str());
-    let session = Session { project, id, transcript, agent: None };
+    peek_at(env, Session { project, id, transcript, agent: None }, model)
+}
+
+/// The same for any thread.
+pub fn peek_at(env: &Env, session: Session<'_>, model: Option<&str>) -> Snapshot {
+    let settings = settings::load(env, session.project);
+    let env = &env.overlaid(settings.variables());
     let memory = session.record(env).and_then(|record| state::peek(&record)).unwrap_or_default();
     let mut gauge = Gauge::new(env, &settings, session, memory);
     gauge.take(Word::Hint(Hint { model, ..Hint::default() })).0

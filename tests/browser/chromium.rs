@@ -33,6 +33,8 @@ pub struct Chromium {
     sent: u64,
     /// Every event so far.
     pub events: Vec<Value>,
+    /// Where the page is, for as long as it may be loaded again.
+    pub folder: Option<tempfile::TempDir>,
     _profile: tempfile::TempDir,
 }
 
@@ -68,8 +70,15 @@ impl Chromium {
             let mut texts = output.split(0).map_while(Result::ok);
             texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).ok()?).ok())
         });
-        let mut browser =
-            Self { child, messages, session: None, sent: 0, events: Vec::new(), _profile: profile };
+        let mut browser = Self {
+            child,
+            messages,
+            session: None,
+            sent: 0,
+            events: Vec::new(),
+            folder: None,
+            _profile: profile,
+        };
         let permissions = json!({"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]});
         browser.send("Browser.grantPermissions", permissions);
         let tab = browser.send("Target.createTarget", json!({"url": "about:blank"}));
@@ -107,7 +116,11 @@ impl Chromium {
     pub fn open(&mut self, file: &Path) {
         self.events.clear();
         self.send("Page.navigate", json!({"url": format!("file://{}", file.display())}));
-        while self.seen("Page.loadEventFired").is_empty() {
+        self.wait_for("Page.loadEventFired");
+    }
+
+    pub fn wait_for(&mut self, event: &str) {
+        while self.seen(event).is_empty() {
             self.events.push(self.receive());
         }
     }
@@ -144,6 +157,33 @@ impl Chromium {
 
     pub fn focus(&mut self, selector: &str) {
         self.value(&format!("$({}).focus()", json!(selector)));
+    }
+
+    /// Of the element that an expression gives, on the screen.
+    pub fn middle(&mut self, element: &str) -> (f64, f64) {
+        let edges = self.value(&format!("{element}.getBoundingClientRect().toJSON()"));
+        let between =
+            |one, other| edges[one].as_f64().unwrap().midpoint(edges[other].as_f64().unwrap());
+        (between("left", "right"), between("top", "bottom"))
+    }
+
+    pub fn click(&mut self, element: &str) {
+        self.value(&format!("{element}.scrollIntoView({{block: 'center'}})"));
+        let (x, y) = self.middle(element);
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1});
+            self.send("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    /// Returns once the page has been drawn as it was.
+    pub fn go_back(&mut self) {
+        self.value(
+            "new Promise(resolve => {
+                addEventListener('hashchange', () => requestAnimationFrame(resolve))
+                history.back()
+            })",
+        );
     }
 
     pub fn type_text(&mut self, text: &str) {

@@ -3,6 +3,7 @@
 
 mod chromium;
 mod session;
+mod turns;
 
 use std::fs;
 use std::process::Command;
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use session::{SYSTEM_PROMPT, Session};
 
 const MARKUP: &str = r#"</pre></title></script>"><img src=x onerror=alert(1)><b id=injected>&amp;"#;
+const FOCUSED_TURN: &str = "Number(document.activeElement.closest('tr').cells[0].textContent)";
 
 fn open(session: &Session) -> Chromium {
     let home = tempfile::tempdir().unwrap();
@@ -31,7 +33,14 @@ fn open(session: &Session) -> Chromium {
     assert!(done.status.success(), "{done:?}");
     let mut browser = Chromium::start();
     browser.open(&home.path().join("page.html"));
+    browser.folder = Some(home);
     browser
+}
+
+/// Whether the middle of an element is on the screen, with nothing over it.
+fn is_in_view(browser: &mut Chromium, element: &str) -> bool {
+    let (x, y) = browser.middle(element);
+    browser.value(&format!("{element}.contains(document.elementFromPoint({x}, {y}))")) == true
 }
 
 fn short() -> Session {
@@ -70,6 +79,48 @@ fn search_highlights_as_one_types_and_enter_steps_through_the_matches() {
 }
 
 #[test]
+fn a_match_in_the_system_prompt_is_brought_into_view() {
+    let prompt = format!("{}The last rule.", "A rule.\n".repeat(200));
+    let mut browser =
+        open(Session::with_preamble(&prompt, &[("Read", 400)]).prompt("go").say("ok"));
+    browser.resize(1920, 1000);
+    browser.value("$('#search').scrollIntoView({block: 'end'})");
+    browser.press("/");
+    browser.type_text("last rule");
+    assert!(is_in_view(&mut browser, "$('mark')") && is_in_view(&mut browser, "$('#search')"));
+}
+
+#[test]
+fn a_phone_shows_the_names_of_the_columns_and_the_ends_of_the_files() {
+    let mut session = short();
+    session
+        .read("crates/checkout/src/payments/providers/cards/refunds_in_part.rs", 9_000)
+        .say("ok");
+    let mut browser = open(&session);
+    browser.resize(390, 800);
+    let columns = |row: &str| {
+        format!("[4, 5, 6, 7].map(at => $('{row}').cells[at].getBoundingClientRect().right)")
+    };
+    assert_eq!(browser.value(&columns("#turns thead tr")), browser.value(&columns("#rows tr")));
+    let file = "$('.largest .name')";
+    assert_eq!(browser.value(&format!("{file}.textContent.endsWith('in_part.rs')")), true);
+    assert_eq!(browser.value(&format!("{file}.scrollWidth <= {file}.clientWidth")), true);
+    assert_eq!(browser.value("document.documentElement.scrollWidth <= innerWidth"), true);
+}
+
+#[test]
+fn the_grid_is_still_drawn_in_forced_colours() {
+    let mut browser = open(&short());
+    let features = json!([{"name": "forced-colors", "value": "active"}]);
+    browser.send("Emulation.setEmulatedMedia", json!({"features": features}));
+    let invisible = "Array.from($('.grid').children, cell => getComputedStyle(cell)).filter(it =>
+        it.backgroundColor == getComputedStyle($('section')).backgroundColor
+        || it.backgroundColor.startsWith('rgba') && it.backgroundImage == 'none' && it.borderWidth == '0px'
+    ).length";
+    assert_eq!(browser.value(invisible), 0);
+}
+
+#[test]
 fn the_copy_button_puts_the_whole_prompt_on_the_clipboard() {
     let mut browser = open(&short());
     browser.focus("#search");
@@ -96,7 +147,7 @@ fn a_tool_opens_from_the_keyboard_and_the_largest_is_first() {
 #[test]
 fn markup_in_a_prompt_a_tool_name_or_a_result_stays_text() {
     let (tool, unused) = (format!("mcp__a__{MARKUP}"), format!("mcp__{MARKUP}__b"));
-    let mut session = Session::with_preamble(MARKUP, &[(&tool, 100), (&unused, 100)]);
+    let mut session = Session::with_preamble(MARKUP, &[(&tool, 100), (&unused, 6_000)]);
     session.prompt(MARKUP).call(&tool, json!({"query": MARKUP}), MARKUP);
     session.prompt(&format!("<bash-stdout>{MARKUP}</bash-stdout>")).say(MARKUP);
     let mut browser = open(&session);
@@ -147,7 +198,7 @@ fn a_long_session_is_paged_filtered_and_reached_from_the_chart() {
 
     browser.focus("#chart");
     ["Home", "ArrowRight", "Enter"].into_iter().for_each(|key| browser.press(key));
-    assert_eq!(browser.value("document.activeElement.cells[0].textContent"), "2");
+    assert_eq!(browser.value(FOCUSED_TURN), 2);
     assert_quiet(&mut browser);
 }
 

@@ -28,6 +28,8 @@ pub struct Session {
     preamble: u64,
     /// What the next request will hold.
     next: u64,
+    /// Whether it will find the cache empty.
+    is_cold: bool,
 }
 
 fn tokens(text: &str) -> u64 {
@@ -83,23 +85,46 @@ impl Session {
         self.record(json!({"type": "user", "message": {"role": "user", "content": text}}))
     }
 
-    fn respond(&mut self, block: Value) -> &mut Self {
-        let output = tokens(&block.to_string());
-        let usage = json!({"input_tokens": 4, "cache_read_input_tokens": self.next - 4, "output_tokens": output});
+    /// The next request writes all that it holds to the cache.
+    pub fn go_cold(&mut self) -> &mut Self {
+        self.is_cold = true;
+        self
+    }
+
+    /// The next request holds this much that no record shows.
+    pub fn grow(&mut self, tokens: u64) -> &mut Self {
+        self.next += tokens;
+        self
+    }
+
+    pub fn attach(&mut self, attachment: Value) -> &mut Self {
+        self.next += tokens(&attachment.to_string());
+        self.record(json!({"type": "attachment", "attachment": attachment}))
+    }
+
+    pub fn respond(&mut self, blocks: &[Value]) -> &mut Self {
+        let output: u64 = blocks.iter().map(|block| tokens(&block.to_string())).sum();
+        let is_cold = std::mem::take(&mut self.is_cold);
+        let cache = if is_cold { "cache_creation_input_tokens" } else { "cache_read_input_tokens" };
+        let usage = json!({"input_tokens": 4, cache: self.next - 4, "output_tokens": output});
         (self.turns, self.held, self.next) = (self.turns + 1, self.next, self.next + output);
         let id = format!("msg_{}", self.records);
         let message =
-            json!({"id": id, "model": "claude-sonnet-4-6", "content": [block], "usage": usage});
+            json!({"id": id, "model": "claude-sonnet-4-6", "content": blocks, "usage": usage});
         self.record(json!({"type": "assistant", "message": message}))
     }
 
     pub fn say(&mut self, text: &str) -> &mut Self {
-        self.respond(json!({"type": "text", "text": text}))
+        self.respond(&[json!({"type": "text", "text": text})])
     }
 
     pub fn call(&mut self, name: &str, input: Value, result: &str) -> &mut Self {
         let id = format!("toolu_{}", self.records);
-        self.respond(json!({"type": "tool_use", "id": id, "name": name, "input": input}));
+        self.respond(&[json!({"type": "tool_use", "id": id, "name": name, "input": input})]);
+        self.result(&id, result)
+    }
+
+    pub fn result(&mut self, id: &str, result: &str) -> &mut Self {
         self.next += tokens(result);
         let content = json!([{"type": "tool_result", "tool_use_id": id, "content": result}]);
         // The client keeps a second copy, for its own display.
@@ -112,9 +137,13 @@ impl Session {
     }
 
     pub fn compact(&mut self) -> &mut Self {
+        self.compact_by("auto")
+    }
+
+    pub fn compact_by(&mut self, trigger: &str) -> &mut Self {
         let summary = "Refunds work for whole orders. Partial refunds are next. ".repeat(90);
         (self.turns, self.next) = (self.turns + 1, self.preamble + tokens(&summary));
-        let metadata = json!({"trigger": "auto", "preTokens": self.held});
+        let metadata = json!({"trigger": trigger, "preTokens": self.held});
         self.record(
             json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": metadata}),
         );

@@ -1,7 +1,9 @@
 //! `ctxview context`.
 
+mod findings;
 #[path = "../browser/session.rs"]
 mod session;
+mod turns;
 
 use std::fs;
 

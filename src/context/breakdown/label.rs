@@ -1,6 +1,6 @@
 //! Short names for the items of a conversation.
 
-use ctxview_transcript::conversation::{Call, Conversation, Item, Source, Text};
+use ctxview_transcript::conversation::{AGENT_LIST, Call, Conversation, Item, Source, Text};
 use rustc_hash::FxHashMap;
 
 /// The most characters of a text that a label quotes.
@@ -55,6 +55,7 @@ impl<'a> Labels<'a> {
                 Source::Server(name) => format!("{}: instructions and tool names", quote(name)),
                 Source::Hook(name) => format!("{}: {}", quote(name), quote_text(text)),
                 Source::CommandOutput | Source::Notification => quote(&untagged(&text.text)),
+                Source::Reminder(kind) if kind == AGENT_LIST => "the list of agents".to_owned(),
                 Source::Reminder(kind) => {
                     quote(&kind.trim_end_matches("_delta").replace(['_', '-'], " "))
                 }
@@ -65,6 +66,20 @@ impl<'a> Labels<'a> {
             },
             Item::Request(_) | Item::Compaction(_) => String::new(),
         }
+    }
+
+    /// What was said, thought or called, where that is more than its label can quote.
+    pub fn whole(&self, item: &'a Item) -> Option<String> {
+        let text = match item {
+            Item::Prompt(text)
+            | Item::Command(text)
+            | Item::Summary(text)
+            | Item::Reply(text)
+            | Item::Thinking(text) => text.text.trim().to_owned(),
+            Item::Call(call) => format!("{} {}", call.name, self.subject(call)),
+            _ => return None,
+        };
+        (text.contains('\n') || text.chars().nth(QUOTED).is_some()).then_some(text)
     }
 
     pub fn subject(&self, call: &'a Call) -> &'a str {

@@ -19,6 +19,8 @@ pub struct Ledger {
 pub struct Line {
     /// The entry's size on arrival.
     pub added: Tokens,
+    /// What the window grew by at the request after it, beyond the entries since the request before.
+    pub unexplained: Tokens,
     /// What the window held with it. Exact where a request came next.
     pub total: Figure,
 }
@@ -28,7 +30,11 @@ impl Ledger {
         let entries = &conversation.entries;
         let is_compaction = |&at: &usize| matches!(entries[at].item, Item::Compaction(_));
         let ends = (0..entries.len()).filter(is_compaction).chain([entries.len()]);
-        let blank = Line { added: Tokens::ZERO, total: Figure::Estimate(Tokens::ZERO) };
+        let blank = Line {
+            added: Tokens::ZERO,
+            unexplained: Tokens::ZERO,
+            total: Figure::Estimate(Tokens::ZERO),
+        };
         let mut ledger = Self { parts: Vec::new(), lines: vec![blank; entries.len()] };
         let mut start = 0;
         for end in ends {
@@ -65,10 +71,11 @@ impl Ledger {
             opening - own.clone().take_while(is_unsent).map(|at| self.lines[at].added).sum();
         for at in own.clone() {
             if let Item::Request(request) = conversation.entries[at].item {
-                total = request.held;
                 if at > own.start {
-                    self.lines[at - 1].total = Figure::Exact(total);
+                    self.lines[at - 1].unexplained = request.held - total;
+                    self.lines[at - 1].total = Figure::Exact(request.held);
                 }
+                total = request.held;
             }
             total += self.lines[at].added;
             self.lines[at].total = Figure::Estimate(total);

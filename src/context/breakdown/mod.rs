@@ -21,10 +21,13 @@ use serde::Serialize;
 use serde_json::Value;
 pub use turns::{Role, TOOL_HEAVY, Turn};
 
+use super::bill::Charge;
+use super::keep::Reads;
+
 /// How many of the largest items are listed.
 const LARGEST: usize = 5;
 
-/// What is known of the session from outside its transcript.
+/// What is known of the session besides its conversation.
 #[derive(Debug, Default)]
 pub struct Basis {
     pub held: Option<Tokens>,
@@ -32,6 +35,10 @@ pub struct Basis {
     pub window: Tokens,
     /// The engine's own counts, where the mod ran.
     pub engine: BTreeMap<Category, Tokens>,
+    /// By the index of the entry that each is for.
+    pub charges: BTreeMap<usize, Charge>,
+    pub reads: Reads,
+    pub is_subagent: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,6 +69,9 @@ pub struct Piece {
     pub category: Category,
     pub kind: &'static str,
     pub label: String,
+    /// All of it, where the label is only its start.
+    #[serde(skip)]
+    pub whole: Option<String>,
     pub tokens: Tokens,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<usize>,
@@ -100,7 +110,7 @@ impl Breakdown {
         let conversation = &conversation;
         let ledger = Ledger::of(conversation, basis);
         let labels = &Labels::of(conversation);
-        let (turns, turn_of) = turns::of(conversation, &ledger.lines, labels);
+        let (turns, turn_of) = turns::of(conversation, &ledger.lines, labels, &basis.charges);
         let place = |part: &Part| {
             let Origin::Entry(at) = part.origin else { return None };
             Some(Placed {
@@ -117,7 +127,7 @@ impl Breakdown {
             labels,
             categories: &categories,
             placed: &placed,
-            window: basis.window,
+            basis,
         };
 
         let mut ranked: Vec<_> =
@@ -133,7 +143,8 @@ impl Breakdown {
                 }
                 Origin::Unrecorded => return None,
             };
-            Some(Piece { category: part.category.clone(), kind, label, tokens: part.size(), turn })
+            let (category, tokens) = (part.category.clone(), part.size());
+            Some(Piece { category, kind, label, whole: None, tokens, turn })
         };
         Self {
             largest: ranked.into_iter().filter_map(describe).take(LARGEST).collect(),

@@ -1,5 +1,7 @@
 //! The session turn by turn. A turn is a prompt, or one response with the results of its calls.
 
+use std::collections::BTreeMap;
+
 use ctxview_core::{Figure, Tokens};
 pub use ctxview_transcript::conversation::Role;
 use ctxview_transcript::conversation::{Conversation, Item};
@@ -9,6 +11,7 @@ use serde::{Serialize, Serializer};
 use super::label::{self, Labels};
 use super::ledger::Line;
 use super::{Category, Piece};
+use crate::context::bill::Charge;
 
 /// A turn whose calls and results take this much is marked.
 pub const TOOL_HEAVY: Tokens = Tokens(5_000);
@@ -21,6 +24,7 @@ pub struct Turn {
     pub time: Option<Timestamp>,
     pub role: Role,
     pub preview: String,
+    /// What it added to the window.
     pub tokens: Tokens,
     /// What the window held after it.
     #[serde(serialize_with = "as_count")]
@@ -28,13 +32,21 @@ pub struct Turn {
     pub tool_heavy: bool,
     /// False once a compaction has replaced it.
     pub in_window: bool,
+    /// Of its request, if it made one.
+    #[serde(flatten)]
+    pub charge: Charge,
     pub items: Vec<Piece>,
 }
 
 /// The turns, and for each entry the number of its turn.
-pub fn of(conversation: &Conversation, lines: &[Line], labels: &Labels) -> (Vec<Turn>, Vec<usize>) {
+pub fn of(
+    conversation: &Conversation,
+    lines: &[Line],
+    labels: &Labels,
+    charges: &BTreeMap<usize, Charge>,
+) -> (Vec<Turn>, Vec<usize>) {
     let (mut turns, mut numbers) = (Vec::<Turn>::new(), Vec::with_capacity(lines.len()));
-    for (entry, line) in conversation.entries.iter().zip(lines) {
+    for (at, (entry, line)) in conversation.entries.iter().zip(lines).enumerate() {
         if let Some(role) = Role::opened_by(&entry.item, turns.last().map(|turn| turn.role)) {
             let preview = match (&entry.item, turns.last()) {
                 (Item::Compaction(compaction), before) => {
@@ -52,27 +64,43 @@ pub fn of(conversation: &Conversation, lines: &[Line], labels: &Labels) -> (Vec<
                 total: line.total,
                 tool_heavy: false,
                 in_window: false,
+                charge: charges.get(&at).copied().unwrap_or_default(),
                 items: Vec::new(),
             });
         }
         numbers.push(turns.len());
         let Some(turn) = turns.last_mut() else { continue };
-        turn.tokens += line.added;
+        turn.tokens += line.added + line.unexplained;
         turn.total = line.total;
         turn.in_window |= entry.in_window;
         turn.items.extend(Category::of_item(&entry.item).map(|category| Piece {
             category,
             kind: label::kind(&entry.item),
             label: labels.item(&entry.item),
+            whole: labels.whole(&entry.item),
             tokens: line.added,
             turn: None,
         }));
+        turn.add_unexplained(line.unexplained, &entry.item);
     }
     turns.iter_mut().for_each(Turn::finish);
     (turns, numbers)
 }
 
 impl Turn {
+    /// `last` is the item that the growth was billed after.
+    fn add_unexplained(&mut self, tokens: Tokens, last: &Item) {
+        let (category, kind, label) = match last {
+            _ if tokens.is_zero() => return,
+            Item::Result(outcome) if !outcome.loads.is_empty() => {
+                (Category::of_tool(&outcome.loads[0]), "schema", outcome.loads.join(", "))
+            }
+            _ => (Category::Unattributed, "unknown", "billed, but not in the transcript".into()),
+        };
+        let label = label::quote(&label);
+        self.items.push(Piece { category, kind, label, whole: None, tokens, turn: None });
+    }
+
     fn finish(&mut self) {
         let among = |categories: &'static [Category]| {
             self.items.iter().filter(move |item| categories.contains(&item.category))

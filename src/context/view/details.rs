@@ -6,7 +6,9 @@ use serde::Serialize;
 use super::{
     Canvas, Line, NO_ACTIVITY, NO_SYSTEM_PROMPT, NO_TOOLS, NO_TURNS, Report, Tone, about, summary,
 };
+use crate::context::bill::Subagent;
 use crate::context::breakdown::{Activity, Group, Piece, Role, Tool, Turn};
+use crate::stats::view::words;
 
 #[derive(Debug, Serialize)]
 pub struct Section {
@@ -38,13 +40,15 @@ pub fn sections(report: &Report, canvas: Canvas, depth: Turns) -> Vec<Section> {
         Some(prompt) => canvas.wrap(Tone::Plain, 0, prompt),
         None => canvas.wrap(Tone::Dim, 0, NO_SYSTEM_PROMPT),
     };
-    vec![
+    let mut sections = vec![
         Section::text("Overview", summary::lines(report, canvas, usize::MAX)),
         Section::text("System prompt", prompt),
         tools(report, canvas),
         activity(report, canvas),
         turns(report, canvas, depth),
-    ]
+    ];
+    sections.extend(report.subagents().map(|_| subagents(report, canvas)));
+    sections
 }
 
 /// Every section in turn, with its rows open.
@@ -146,12 +150,18 @@ fn turns(report: &Report, canvas: Canvas, depth: Turns) -> Section {
     let numbers = all.len().to_string().len();
     let times = all.iter().map(|turn| clock(turn).len()).find(|&length| length > 0).unwrap_or(4);
     let heavy = canvas.pick("◆", "*");
-    // In a narrow pane the preview is worth more than the time.
+    // On a narrow screen the preview is worth more than the time, and then than the bill.
     let lead = |number: &str, time: &str| match canvas.columns {
-        ..64 => format!("{number:>numbers$} "),
+        ..96 => format!("{number:>numbers$} "),
         _ => format!("{number:>numbers$}  {time:times$}  "),
     };
+    let billed = |cached: &str, cost: &str| match canvas.columns {
+        ..48 => String::new(),
+        48..64 => format!("{cost:>8}"),
+        _ => format!("{cached:>8}{cost:>8}"),
+    };
     let row = |turn: &Turn| {
+        let (charge, miss) = (&turn.charge, turn.charge.cache_miss);
         let tone = |tone| if turn.in_window { tone } else { Tone::Dim };
         let (role, preview) = match turn.role {
             Role::User => (tone(Tone::Strong), tone(Tone::Strong)),
@@ -163,24 +173,48 @@ fn turns(report: &Report, canvas: Canvas, depth: Turns) -> Section {
             .put(role, format_args!("{:10}", turn.role.name()))
             .put(tone(Tone::Plain), format_args!("{:>7} ", about(turn.tokens)))
             .put(Tone::Warning, if turn.tool_heavy { heavy } else { " " })
-            .put(Tone::Dim, format_args!("{:>8}  ", turn.total))
-            .put(preview, &turn.preview);
+            .put(Tone::Dim, format_args!("{:>8}", turn.total))
+            .put(
+                if miss.is_some() { Tone::Warning } else { Tone::Dim },
+                billed(&charge.cached_text(), &charge.cost_text()),
+            )
+            .put(preview, format_args!("  {}", turn.preview));
         let margin = lead("", "").len();
+        let miss =
+            miss.into_iter().flat_map(|it| canvas.wrap(Tone::Warning, margin + 1, &it.text()));
         let items = turn.items.iter().filter(|_| depth == Turns::Itemised);
-        Row {
-            line: canvas.fit(line),
-            body: items.flat_map(|piece| item(piece, margin, canvas)).collect(),
-        }
+        let items = items.flat_map(|piece| item(piece, margin, canvas));
+        Row { line: canvas.fit(line), body: miss.chain(items).collect() }
     };
     let shown = match depth {
         Turns::Latest(most) => &all[all.len().saturating_sub(most)..],
         Turns::Itemised => all,
     };
-    let header =
-        format!("{}Role       Tokens     Total  Preview ({heavy} tool-heavy)", lead("#", "Time"));
+    let header = format!(
+        "{}Role       Tokens     Total{}  Preview ({heavy} tool-heavy)",
+        lead("#", "Time"),
+        billed("Cached", "Cost")
+    );
     let section =
         Section::table("Turns", header, shown.iter().map(row).collect(), NO_TURNS, canvas);
     Section { from_end: true, ..section }
+}
+
+fn subagents(report: &Report, canvas: Canvas) -> Section {
+    let all = &report.bill.subagents;
+    let ids = name_column(all.iter().map(|it| &it.agent), 40, canvas);
+    let row = |Subagent { agent, title, tally }: &Subagent| {
+        let figures = format!("{:>10}{:>8}{:>9}  ", tally.requests, tally.peak, words::cost(tally));
+        let line = Line::of(Tone::Dim, canvas.cell(agent, ids)).put(Tone::Plain, figures);
+        canvas.fit(line.put(Tone::Plain, title.as_deref().unwrap_or_default()))
+    };
+    let mut lines: Vec<_> = all.iter().map(row).collect();
+    lines.extend(canvas.wrap(Tone::Dim, 0, &format!("\n{}", report.how_to_open_a_subagent())));
+    let header = format!("{:ids$}  Requests    Peak     Cost  Task", "Agent");
+    Section {
+        header: Some(canvas.fit(Line::of(Tone::Dim, header))),
+        ..Section::text("Subagents", lines)
+    }
 }
 
 /// One item of a turn, in the turn's own columns.

@@ -8,7 +8,9 @@ use ctxview_meter::row::Figures;
 use serde::Serialize;
 
 use super::Report;
+use crate::context::bill::Subagent;
 use crate::context::breakdown::Breakdown;
+use crate::stats::tally::Tally;
 use crate::term::format::harmless_json;
 
 #[derive(Serialize)]
@@ -17,11 +19,15 @@ struct Json<'a> {
     figures: Figures,
     free: Option<Tokens>,
     session_id: Option<&'a str>,
+    agent: Option<&'a str>,
+    title: Option<&'a str>,
     model: Option<&'a str>,
     transcript: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<Cow<'a, str>>,
     unreadable_lines: usize,
+    totals: &'a Tally,
+    subagents: &'a [Subagent],
     #[serde(flatten)]
     breakdown: &'a Breakdown,
 }
@@ -31,10 +37,14 @@ pub fn text(report: &Report, transcript: &Path, page: Option<&Path>) -> serde_js
         figures: Figures::of(&report.reading),
         free: report.reading.fill().map(|fill| (fill.limit.threshold - fill.held).tokens()),
         session_id: report.about.session_id.as_deref(),
+        agent: report.agent.as_deref(),
+        title: report.bill.title.as_deref(),
         model: report.about.model.as_deref(),
         transcript: transcript.to_string_lossy(),
         page: page.map(Path::to_string_lossy),
         unreadable_lines: report.unreadable,
+        totals: &report.bill.total,
+        subagents: &report.bill.subagents,
         breakdown: &report.breakdown,
     })?;
     Ok(harmless_json(&json) + "\n")

@@ -3,6 +3,7 @@
 mod canvas;
 pub mod details;
 pub mod json;
+mod money;
 pub mod screen;
 pub mod summary;
 pub mod web;
@@ -10,25 +11,30 @@ pub mod web;
 use std::collections::BTreeSet;
 
 pub use canvas::Canvas;
-use ctxview_core::{Figure, Reading, Tokens, counted};
+use ctxview_core::{Figure, Mode, Reading, Source, Tokens, counted};
 use ctxview_meter::row;
 use ctxview_meter::text::{Line, Tone};
 use ctxview_transcript::conversation::About;
 use jiff::tz::TimeZone;
 
-use crate::context::breakdown::{Breakdown, Group, Role, Share, Turn};
+use crate::context::bill::Bill;
+use crate::context::breakdown::{Breakdown, Finding, Group, Role, Share, Turn};
+use crate::stats::view::words;
 
 const NO_SYSTEM_PROMPT: &str =
     "This transcript does not record the system prompt. Newer versions of Claude Code do.";
 const NO_TOOLS: &str =
     "This transcript does not record the tools' schemas. Newer versions of Claude Code do.";
 const NO_ACTIVITY: &str = "No tool has been called in this window.";
-const NO_TURNS: &str = "The main conversation has no turns.";
+const NO_TURNS: &str = "The conversation has no turns.";
 
 /// Everything that the views show.
 pub struct Report {
     pub about: About,
+    /// The subagent whose window this is.
+    pub agent: Option<String>,
     pub reading: Reading,
+    pub bill: Bill,
     pub breakdown: Breakdown,
     /// Lines of the transcript that could not be read.
     pub unreadable: usize,
@@ -47,14 +53,15 @@ impl Report {
     fn title(&self) -> &str {
         let mut items = self.breakdown.turns.iter().flat_map(|turn| &turn.items);
         let first_prompt = || Some(&*items.find(|item| item.kind == "prompt")?.label);
-        self.about.title.as_deref().or_else(first_prompt).unwrap_or("Context window")
+        let title = self.bill.title.as_deref().or(self.about.title.as_deref());
+        title.or_else(first_prompt).unwrap_or("Context window")
     }
 
     /// Each finding, with its advice unless that has been given already.
-    fn findings(&self) -> Vec<(&str, Option<&str>)> {
+    fn findings(&self) -> Vec<(&Finding, Option<&str>)> {
         let mut given = BTreeSet::new();
         let findings = self.breakdown.findings.iter();
-        findings.map(|it| (&*it.message, given.insert(it.advice).then_some(it.advice))).collect()
+        findings.map(|it| (it, given.insert(it.advice).then_some(it.advice))).collect()
     }
 
     /// The model, the folder's name and the branch.
@@ -63,7 +70,10 @@ impl Report {
         let folder =
             cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).find(|name| !name.is_empty()));
         let branch = git_branch.as_deref().filter(|&branch| branch != "HEAD");
-        [model.as_deref(), folder, branch].into_iter().flatten().collect()
+        [self.agent.as_ref().map(|_| "subagent"), model.as_deref(), folder, branch]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn window(&self) -> Tokens {
@@ -87,10 +97,47 @@ impl Report {
 
     /// The length of the session.
     fn extent(&self) -> Vec<String> {
-        let turns = &self.breakdown.turns;
-        let compactions = turns.iter().filter(|turn| turn.role == Role::Compaction).count();
+        let compactions = self.compactions().len();
         let compactions = (compactions > 0).then(|| counted(compactions, "compaction"));
-        [counted(turns.len(), "turn")].into_iter().chain(compactions).collect()
+        let turns = counted(self.breakdown.turns.len(), "turn");
+        [Some(turns), compactions, self.subagents()].into_iter().flatten().collect()
+    }
+
+    fn subagents(&self) -> Option<String> {
+        (!self.bill.subagents.is_empty()).then(|| counted(self.bill.subagents.len(), "subagent"))
+    }
+
+    fn how_to_open_a_subagent(&self) -> String {
+        let session = self.about.session_id.as_deref().map(words::short_id);
+        let session = session.map(|id| format!(" --session {id}")).unwrap_or_default();
+        format!("To see one's own window: ctxview context{session} --agent ID")
+    }
+
+    /// The numbers of their turns.
+    fn compactions(&self) -> Vec<usize> {
+        let turns = self.breakdown.turns.iter();
+        turns.filter(|turn| turn.role == Role::Compaction).map(|turn| turn.number).collect()
+    }
+
+    /// Why the end of the window cannot be used, and the setting behind that.
+    fn reserve(&self) -> Option<String> {
+        let limit = self.reading.limit;
+        let (threshold, window) = (limit.threshold, limit.compaction_window);
+        let setting = match limit.source {
+            Source::Env => "set by a variable that `ctxview doctor` names",
+            Source::Settings => "set by autoCompactWindow, which /autocompact changes",
+            Source::Default => "the model's default until /autocompact sets autoCompactWindow",
+            Source::Engine | Source::Inferred => "which /autocompact sets as autoCompactWindow",
+        };
+        let why = match limit.mode {
+            _ if limit.reserve().is_zero() => return None,
+            Mode::Auto => format!("compacts at {threshold} to stay within {window}, {setting}"),
+            Mode::Reactive => format!("compacts when the API refuses a request, near {threshold}"),
+            Mode::Off => {
+                format!("stops sending at {threshold}, since auto-compact is off (/config)")
+            }
+        };
+        Some(format!("Reserve is room that goes unused: Claude Code {why}."))
     }
 
     /// The groups that are not empty. Where the fill runs into the reserve, it covers it.
@@ -146,7 +193,7 @@ impl Report {
 
     /// What a reader needs to know to trust the figures.
     fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.reserve());
         if self.breakdown.categories.iter().any(|share| share.group == Group::Unattributed) {
             let such_as = match (&self.breakdown.system_prompt, &self.breakdown.tools[..]) {
                 (Some(_), [_, ..]) => "",
@@ -155,7 +202,7 @@ impl Report {
             notes.push(format!("Unattributed is what was billed but not recorded{such_as}."));
         }
         if self.breakdown.turns.is_empty() {
-            notes.push(format!("{NO_TURNS} A subagent's records are not counted."));
+            notes.push(NO_TURNS.to_owned());
         }
         if self.unreadable > 0 {
             notes.push(format!(

@@ -42,6 +42,8 @@ fn grid(report: &Report, canvas: Canvas) -> Vec<Line> {
         Line::of(Tone::Strong, fullness),
         Line::of(urgency, headroom),
     ];
+    let spend = report.spend().into_iter().map(|fact| Line::of(Tone::Dim, fact));
+    let facts: Vec<_> = facts.into_iter().chain(spend).collect();
     let cells = report.cells();
     let rows = cells.chunks(COLUMNS).map(|row| {
         let put = |line: Line, &group: &Group| {
@@ -52,7 +54,8 @@ fn grid(report: &Report, canvas: Canvas) -> Vec<Line> {
     if canvas.columns < SIDE_BY_SIDE {
         return facts.into_iter().chain([Line::default()]).chain(rows).collect();
     }
-    let mut facts = [Line::default()].into_iter().chain(facts);
+    let margin = (facts.len() < rows.len()).then(Line::default);
+    let mut facts = margin.into_iter().chain(facts);
     rows.map(|row| row.put(Tone::Plain, "   ").join(facts.next().unwrap_or_default())).collect()
 }
 
@@ -98,8 +101,8 @@ fn findings(report: &Report, canvas: Canvas, most: usize) -> Vec<Line> {
     let all = report.findings();
     let indented = Canvas { columns: canvas.columns - 2, ..canvas };
     let mut lines = Vec::new();
-    for (message, advice) in all.iter().take(most) {
-        let message = indented.wrap(Tone::Plain, 0, message);
+    for (finding, advice) in all.iter().take(most) {
+        let message = indented.wrap(Tone::Plain, 0, &finding.message);
         let marks = ["! "].into_iter().chain(std::iter::repeat("  "));
         lines.extend(
             marks.zip(message).map(|(mark, line)| Line::of(Tone::Warning, mark).join(line)),

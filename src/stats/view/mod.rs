@@ -9,6 +9,6 @@ mod table;
 mod table_keys;
 pub mod tables;
 mod windows;
-mod words;
+pub mod words;
 
 pub use words::problems;

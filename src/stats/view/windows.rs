@@ -50,8 +50,14 @@ fn row(it: &Replayed, now: &Replayed, dearest: Dollars, all: &Windows) -> Vec<Ce
         Some(best) if it == best => Cell::plain("recommended"),
         _ => Cell::dim(""),
     };
+    // With no window chosen, some models run to the end of their own.
+    let window = match it.threshold < it.window {
+        _ if it == now && all.is_off => "off".to_owned(),
+        true => it.window.to_string(),
+        false => "unset".to_owned(),
+    };
     vec![
-        Cell::plain(it.window),
+        Cell::plain(window),
         Cell::dim(it.threshold),
         Cell::plain(format!("~{}", grouped(it.compactions))),
         Cell::plain(it.cost_usd.map_or("unpriced".to_owned(), roughly)),

@@ -56,13 +56,17 @@ pub fn roughly(cost: Dollars) -> String {
     }
 }
 
-/// To a tenth of a cent, since most requests cost a few cents.
 pub fn mean_cost(tally: &Tally) -> String {
     let unknown = || if tally.requests == 0 { "-" } else { "unpriced" }.to_owned();
-    tally.mean_cost().map_or_else(unknown, |cost| match cost.amount() {
+    tally.mean_cost().map_or_else(unknown, of_request)
+}
+
+/// To a tenth of a cent, since most requests cost a few cents.
+pub fn of_request(cost: Dollars) -> String {
+    match cost.amount() {
         amount @ 0.001..1.0 => format!("${amount:.3}"),
         _ => cost.to_string(),
-    })
+    }
 }
 
 pub fn day(day: Option<Date>) -> String {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::keep::{Bulk, Sieve};
 use super::message::{Author, Content};
-use super::{Item, Source, server_of};
+use super::{AGENT_LIST, Item, Source, server_of};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -58,6 +58,18 @@ pub(super) fn items(attachment: &Value, rendered: &[Rendered], sieve: Sieve) -> 
                 None => Source::Reminder("deferred_tools".to_owned()),
             };
             by_server.into_iter().map(|(of, names)| piece(source(of), &names.join("\n"))).collect()
+        }
+        AGENT_LIST => {
+            let mut by_origin = BTreeMap::<_, Vec<_>>::new();
+            for (name, line) in list("addedTypes").zip(list("addedLines")) {
+                let is_built_in = list("builtInTypes").any(|it| it == name);
+                let origin = if is_built_in { "built_in_agents" } else { AGENT_LIST };
+                by_origin.entry(origin).or_default().push(string(line));
+            }
+            let item = |(origin, lines): (&str, Vec<_>)| {
+                piece(Source::Reminder(origin.to_owned()), &lines.join("\n"))
+            };
+            by_origin.into_iter().map(item).collect()
         }
         "queued_command" => {
             let author = match field("commandMode") {

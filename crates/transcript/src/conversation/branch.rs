@@ -135,6 +135,7 @@ impl Tree {
             let in_window = index >= start || kept.contains(&index);
             entries.extend(node.items.into_iter().map(|item| entry(in_window, item)));
         }
+        put_commands_first(&mut entries);
         entries
     }
 
@@ -155,5 +156,22 @@ impl Tree {
             };
         }
         active
+    }
+}
+
+/// The client records a `/compact` after the compaction that it caused.
+fn put_commands_first(entries: &mut [Entry]) {
+    let mut compaction = None;
+    for at in 0..entries.len() {
+        match &entries[at].item {
+            Item::Compaction(it) => compaction = (!it.automatic).then_some(at),
+            Item::Command(line) if line.text.split_whitespace().next() == Some("/compact") => {
+                if let Some(start) = compaction.take() {
+                    entries[start..=at].rotate_right(1);
+                }
+            }
+            Item::Command(_) | Item::Prompt(_) | Item::Request(_) => compaction = None,
+            _ => {}
+        }
     }
 }

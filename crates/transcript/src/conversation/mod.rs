@@ -82,6 +82,9 @@ pub enum Item {
     Compaction(Compaction),
 }
 
+/// The [`Source::Reminder`] that lists the agents which the user or a plugin has added.
+pub const AGENT_LIST: &str = "agent_listing_delta";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     /// A memory file such as `CLAUDE.md`, by its path.

@@ -150,9 +150,11 @@ impl<'k> Reader<'k> {
         if let Some(shape) = record.shape {
             self.shapes.entry(hash.to_owned()).or_insert_with(|| shape.to_owned());
         }
-        let of_main_thread =
-            |source: &str| source.starts_with("repl_main_thread") || source == "sdk";
-        if text(&record.query_source).is_some_and(of_main_thread) || self.last_shape.is_none() {
+        let is_own = |source: &str| match self.is_of_subagent {
+            true => source.starts_with("agent:"),
+            false => source.starts_with("repl_main_thread") || source == "sdk",
+        };
+        if text(&record.query_source).is_some_and(is_own) || self.last_shape.is_none() {
             self.last_shape = Some(hash.to_owned());
         }
     }

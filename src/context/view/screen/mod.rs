@@ -88,7 +88,9 @@ impl Screen {
                 format!(" {} {} ", at + 1, tab.section.title),
                 Modifier::REVERSED | Modifier::BOLD,
             ),
-            false if self.canvas.columns < 60 => text::Span::raw(format!(" {} ", at + 1)),
+            false if self.canvas.columns < 13 * self.state.tabs.len() => {
+                text::Span::raw(format!(" {} ", at + 1))
+            }
             false => text::Span::raw(format!(" {} {} ", at + 1, tab.section.title)),
         };
         self.state.tabs.iter().enumerate().map(tab).collect()

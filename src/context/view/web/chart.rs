@@ -15,7 +15,16 @@ pub struct Chart {
     pub steps: String,
     pub ticks: Vec<(Tokens, f64)>,
     pub threshold: f64,
-    pub compactions: Vec<f64>,
+    /// At the start of their turns.
+    pub compactions: Vec<Mark>,
+    /// On the steps of their turns.
+    pub misses: Vec<Mark>,
+}
+
+pub struct Mark {
+    pub turn: usize,
+    pub x: f64,
+    pub y: f64,
 }
 
 impl Chart {
@@ -32,6 +41,8 @@ impl Chart {
         });
         let spacing = round_step(top.0 / 5);
         let compactions = turns.iter().filter(|turn| turn.role == Role::Compaction);
+        let misses = turns.iter().filter(|turn| turn.charge.cache_miss.is_some());
+        let mark = |turn: &Turn, x| Mark { turn: turn.number, x, y: y(turn.total.tokens()) };
         Self {
             top,
             steps,
@@ -40,7 +51,10 @@ impl Chart {
                 .map(|at| (at, y(at)))
                 .collect(),
             threshold: y(threshold),
-            compactions: compactions.map(|turn| x(turn.number - 1)).collect(),
+            compactions: compactions.map(|turn| mark(turn, x(turn.number - 1))).collect(),
+            misses: misses
+                .map(|turn| mark(turn, x(turn.number - 1).midpoint(x(turn.number))))
+                .collect(),
         }
     }
 }

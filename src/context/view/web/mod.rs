@@ -11,9 +11,12 @@ use sha2::{Digest, Sha256};
 use super::summary::FINDINGS;
 use super::{NO_ACTIVITY, NO_SYSTEM_PROMPT, NO_TOOLS, NO_TURNS, Report, counted};
 use crate::context::breakdown::{Breakdown, Group, TOOL_HEAVY};
+use crate::stats::view::words;
 
 /// How many turns the table shows at a time. A browser lays out thousands of rows slowly.
 const PAGE: usize = 100;
+/// How many of the latest compactions the header links to.
+const LINKED: usize = 6;
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -57,6 +60,16 @@ impl Inline {
 impl Page<'_> {
     fn class(&self, group: &Group) -> String {
         group.name().to_lowercase()
+    }
+
+    fn latest_compactions(&self) -> Vec<usize> {
+        let mut all = self.report.compactions();
+        all.split_off(all.len().saturating_sub(LINKED))
+    }
+
+    /// Whether an item's label tells most by its start, as a file's name or a command does not.
+    fn is_prose(&self, kind: &str) -> bool {
+        matches!(kind, "prompt" | "reply" | "thinking" | "summary" | "notice" | "output" | "hook")
     }
 
     fn level(&self) -> String {

@@ -2,6 +2,8 @@
 
 /** Marking more matches than this makes typing slow. */
 const MOST_MARKS = 2000
+/** In pixels: how near the pointer has to be to a mark on the chart to mean it. */
+const REACH = 6
 
 /**
  * @template {Element} T
@@ -23,11 +25,38 @@ function setUpTheme() {
   })
 }
 
+/** @param {string} query */
+function patternOf(query) {
+  return new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'giu')
+}
+
+/**
+ * Marks the matches in an element that holds only text, in place of any earlier ones.
+ * @param {Element} holder
+ * @param {string} query
+ * @param {number} most
+ */
+function highlight(holder, query, most) {
+  const text = holder.textContent ?? ''
+  const pieces = new DocumentFragment()
+  /** @type {HTMLElement[]} */
+  const marks = []
+  let done = 0
+  for (const match of query ? text.matchAll(patternOf(query)) : []) {
+    const mark = document.createElement('mark')
+    mark.textContent = match[0]
+    pieces.append(text.slice(done, match.index), mark)
+    done = match.index + match[0].length
+    if (marks.push(mark) >= most) break
+  }
+  holder.replaceChildren(pieces, text.slice(done))
+  return marks
+}
+
 /** @param {HTMLElement} prompt */
 function setUpSearch(prompt) {
   const search = element('search', HTMLInputElement)
   const matches = element('matches', HTMLOutputElement)
-  const text = prompt.textContent ?? ''
   /** @type {HTMLElement[]} */
   let marks = []
   let current = 0
@@ -43,21 +72,11 @@ function setUpSearch(prompt) {
     if (!mark) return
     mark.classList.add('current')
     prompt.scrollTop = mark.offsetTop - prompt.clientHeight / 3
+    mark.scrollIntoView({ block: 'nearest' })
   }
 
   search.addEventListener('input', () => {
-    const literal = search.value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-    const pieces = new DocumentFragment()
-    let done = 0
-    marks = []
-    for (const match of literal ? text.matchAll(new RegExp(literal, 'giu')) : []) {
-      const mark = document.createElement('mark')
-      mark.textContent = match[0]
-      pieces.append(text.slice(done, match.index), mark)
-      done = match.index + match[0].length
-      if (marks.push(mark) === MOST_MARKS) break
-    }
-    prompt.replaceChildren(pieces, text.slice(done))
+    marks = highlight(prompt, search.value, MOST_MARKS)
     visit(0)
   })
   search.addEventListener('keydown', event => {
@@ -101,6 +120,30 @@ function setUpTable(body, turns) {
   let first = 0
   /** @type {string[] | undefined} What the filter searches, made when it is first used. */
   let texts
+  /** @type {Set<HTMLDetailsElement>} The turns that the filter opened. */
+  const opened = new Set()
+
+  /** Opens the turns whose match is among their items, and marks it there. */
+  function showMatches() {
+    for (const turn of opened) {
+      turn.open = false
+      for (const item of turn.querySelectorAll('dd')) highlight(item, '', 0)
+    }
+    opened.clear()
+    if (!filter.value) return
+    const firsts = []
+    for (const turn of body.querySelectorAll('details')) {
+      if (turn.firstElementChild?.textContent?.match(patternOf(filter.value))) continue
+      for (const item of turn.querySelectorAll('dd')) {
+        const [mark] = highlight(item, filter.value, MOST_MARKS / size)
+        if (!mark) continue
+        firsts.push({ item, mark })
+        turn.open = true
+        opened.add(turn)
+      }
+    }
+    for (const { item, mark } of firsts) item.scrollTop = mark.offsetTop - item.clientHeight / 3
+  }
 
   /** @param {number} start */
   function show(start) {
@@ -108,27 +151,30 @@ function setUpTable(body, turns) {
     const rows = listed.slice(first, first + size)
     for (const row of rows) row.hidden = false
     body.replaceChildren(...rows)
+    showMatches()
     const range = `${first + 1}–${first + rows.length} of ${listed.length}`
     element('shown', HTMLOutputElement).value = rows.length > 0 ? range : 'No turns'
-    previous.disabled = first === 0
-    next.disabled = first + size >= listed.length
-    previous.hidden = next.hidden = listed.length <= size
+    // A button that is disabled outright loses the focus.
+    previous.ariaDisabled = String(first === 0)
+    next.ariaDisabled = String(first + size >= listed.length)
+    element('pager', HTMLElement).hidden = listed.length <= size
   }
 
   function list() {
     const query = filter.value.toLowerCase()
-    if (query) texts ??= turns.map(row => describe(row).toLowerCase())
+    if (query) texts ??= turns.map(row => wholeText(row).toLowerCase())
     listed = turns.filter((_, index) => texts?.[index]?.includes(query) ?? true)
     if (order.value === 'newest') listed.reverse()
-    if (order.value === 'largest') {
-      listed.sort((a, b) => Number(b.dataset.tokens) - Number(a.dataset.tokens))
-    }
+    const key = { largest: 'tokens', dearest: 'cost' }[order.value]
+    if (key) listed.sort((a, b) => Number(b.dataset[key] ?? 0) - Number(a.dataset[key] ?? 0))
     show(0)
   }
 
   /** @param {number} pages */
   function turnPage(pages) {
-    show(first + pages * size)
+    const start = first + pages * size
+    if (start < 0 || start >= listed.length) return
+    show(start)
     element('turns', HTMLElement).scrollIntoView()
   }
 
@@ -144,26 +190,75 @@ function setUpTable(body, turns) {
     filter.value = ''
     list()
     show(Math.floor(listed.indexOf(row) / size) * size)
-    row.tabIndex = -1
-    row.focus({ preventScroll: true })
-    row.scrollIntoView({ block: 'center' })
+    row.querySelector('details')?.setAttribute('open', '')
+    row.querySelector('summary')?.focus({ preventScroll: true })
+    row.scrollIntoView({ block: row.clientHeight < innerHeight / 2 ? 'center' : 'start' })
   }
 }
 
 /** @param {HTMLTableRowElement} row */
 function describe(row) {
-  const [number, time, role, preview, , total] = Array.from(row.cells, cell => cell.textContent)
-  return [`Turn ${number}`, time, `${total} held`, `${role}: ${preview}`]
+  const [number, time, role, , , total, , cost] = Array.from(row.cells, cell => cell.textContent)
+  const preview = row.querySelector('summary')?.textContent
+  return [`Turn ${number}`, time, `${total} held`, cost, `${role}: ${preview}`]
     .filter(Boolean)
     .join(' · ')
+}
+
+/** @param {HTMLTableRowElement} row */
+function wholeText(row) {
+  const items = Array.from(row.querySelectorAll('p, dd'), item => item.textContent)
+  return [describe(row), ...items].join('\n')
+}
+
+/**
+ * Gives each turn an address, so that Back returns to where it was asked for.
+ * @param {(turn: number) => void} reveal
+ * @returns {(turn: number, from: HTMLElement | SVGElement) => void} goes to a turn
+ */
+function setUpAddresses(reveal) {
+  /** @type {Map<string, HTMLElement | SVGElement>} What each address was left by. */
+  const exits = new Map()
+  /** @param {string} address */
+  const turnOf = address => Number(/^#turn-(\d+)$/.exec(address)?.[1])
+
+  /** @type {(turn: number, from: HTMLElement | SVGElement) => void} */
+  function go(turn, from) {
+    if (turnOf(location.hash) !== turn) {
+      exits.set(location.hash, from)
+      history.pushState(null, '', `#turn-${turn}`)
+    }
+    reveal(turn)
+  }
+
+  function arrive() {
+    const exit = exits.get(location.hash)
+    if (exit) exit.focus({ preventScroll: true })
+    else reveal(turnOf(location.hash))
+  }
+
+  for (const link of document.querySelectorAll('a')) {
+    if (!turnOf(link.hash)) continue
+    link.addEventListener('click', event => {
+      event.preventDefault()
+      go(turnOf(link.hash), link)
+    })
+  }
+  addEventListener('hashchange', arrive)
+  arrive()
+  return go
 }
 
 /**
  * @param {SVGSVGElement} chart
  * @param {HTMLTableRowElement[]} turns oldest first
- * @param {(turn: number) => void} reveal
+ * @param {(turn: number, from: SVGElement) => void} go
  */
-function setUpChart(chart, turns, reveal) {
+function setUpChart(chart, turns, go) {
+  const marks = Array.from(chart.querySelectorAll('[data-turn]'), mark => ({
+    turn: Number(mark.getAttribute('data-turn')),
+    x: Number(mark.getAttribute('data-x')) / 100,
+  }))
   const dot = element('dot', SVGCircleElement)
   let turn = turns.length
 
@@ -184,13 +279,16 @@ function setUpChart(chart, turns, reveal) {
   /** @param {MouseEvent} event */
   function follow(event) {
     const plot = chart.parentElement?.getBoundingClientRect().right ?? 0
-    point(Math.ceil(turns.length * (1 - (plot - event.clientX) / chart.clientWidth)))
+    const x = 1 - (plot - event.clientX) / chart.clientWidth
+    const [nearest] = marks.sort((a, b) => Math.abs(a.x - x) - Math.abs(b.x - x))
+    const isOnMark = nearest && Math.abs(nearest.x - x) * chart.clientWidth <= REACH
+    point(isOnMark ? nearest.turn : Math.ceil(turns.length * x))
   }
 
   chart.addEventListener('pointermove', follow)
   chart.addEventListener('click', event => {
     follow(event)
-    reveal(turn)
+    go(turn, chart)
   })
   chart.addEventListener('keydown', event => {
     const [all, leap] = [turns.length, Math.ceil(turns.length / 20)]
@@ -204,7 +302,11 @@ function setUpChart(chart, turns, reveal) {
       End: all,
     }
     const move = moves[event.key]
-    if (event.key === 'Enter') reveal(turn)
+    if (event.key === 'Enter') {
+      // The key would go on to close the turn, which has the focus by then.
+      event.preventDefault()
+      go(turn, chart)
+    }
     if (move === undefined) return
     event.preventDefault()
     point(turn + move)
@@ -222,11 +324,5 @@ if (systemPrompt) {
 
 const table = element('rows', HTMLTableSectionElement)
 const allTurns = Array.from(table.rows).reverse()
-const revealTurn = setUpTable(table, allTurns)
-if (allTurns.length > 0) setUpChart(element('chart', SVGSVGElement), allTurns, revealTurn)
-for (const link of document.querySelectorAll('a[data-turn]')) {
-  link.addEventListener('click', event => {
-    event.preventDefault()
-    revealTurn(Number(link.getAttribute('data-turn')))
-  })
-}
+const goToTurn = setUpAddresses(setUpTable(table, allTurns))
+if (allTurns.length > 0) setUpChart(element('chart', SVGSVGElement), allTurns, goToTurn)

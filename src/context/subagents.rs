@@ -1,0 +1,56 @@
+//! The transcripts of a session's subagents.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use crate::host::paths;
+use crate::platform::files;
+
+/// The id in a transcript's name.
+pub fn id_of(transcript: &Path) -> Option<&str> {
+    transcript.file_name()?.to_str()?.strip_prefix("agent-")?.strip_suffix(".jsonl")
+}
+
+/// Those of a workflow are further down.
+pub fn of(session: &Path) -> impl Iterator<Item = PathBuf> {
+    let all = WalkDir::new(paths::subagents_of(session)).sort_by_file_name().into_iter().flatten();
+    all.filter(|it| it.file_type().is_file() && id_of(it.path()).is_some()).map(|it| it.into_path())
+}
+
+/// The one whose id starts like this.
+pub fn starting(session: &Path, start: &str) -> Result<PathBuf> {
+    let start = start.trim().to_lowercase();
+    let start = start.strip_prefix("agent-").unwrap_or(&start);
+    let id = |path: &Path| id_of(path).unwrap_or_default().to_lowercase();
+    let found: Vec<_> = of(session).filter(|path| id(path).starts_with(start)).collect();
+    match (found.iter().find(|path| id(path) == start), &found[..]) {
+        (Some(only), _) | (None, [only]) => Ok(only.clone()),
+        (None, [one, other, ..]) => {
+            bail!("{} and {} both start with {start:?}; give more of the id", id(one), id(other))
+        }
+        (None, []) => bail!(
+            "this session has no subagent whose id starts with {start:?}; `ctxview context details` lists them"
+        ),
+    }
+}
+
+/// The transcript of the session that a subagent's is filed under.
+pub fn session_of(transcript: &Path) -> Option<PathBuf> {
+    let folder = transcript.ancestors().find(|folder| folder.ends_with("subagents"))?;
+    Some(folder.parent()?.with_extension("jsonl"))
+}
+
+/// Its type and its errand, as the client noted them beside the transcript.
+pub fn title(transcript: &Path) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Noted {
+        agent_type: String,
+        description: String,
+    }
+    let noted: Noted = files::read_json(&transcript.with_extension("meta.json"))?;
+    Some(format!("{}: {}", noted.agent_type, noted.description))
+}
