@@ -29,4 +29,12 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal
       # Those in the real client and in a browser run on Linux alone.
-      - run: cargo test --locked --workspace --no-fail-fast --lib --test cli
+      - run: cargo test --locked --workspace --exclude ctxview-bench --no-fail-fast --lib --test cli
+      - name: The hooks and the status line, in both PowerShells
+        if: runner.os == 'Windows' && !cancelled()
+        shell: bash
+        run: |
+          for name in pwsh powershell; do
+            CTXVIEW_TEST_POWERSHELL=$(cygpath -w "$(command -v $name.exe)") \
+              cargo test --locked --workspace --exclude ctxview-bench --test cli -- --ignored powershell::
+          done

@@ -8,6 +8,8 @@ use super::Env;
 use super::files::same_file;
 
 const PROGRAM: &str = "ctxview";
+/// PowerShell takes the curly ones for the straight one, which must come first here.
+const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 
 /// A text that the shell reads as exactly one word.
 pub fn quote(word: &str) -> Cow<'_, str> {
@@ -36,14 +38,17 @@ pub fn quote_program(path: &Path) -> String {
 /// The value of a flag, with the flag.
 pub fn quote_flag(flag: &str, value: &str) -> String {
     // Only within a word that starts bare does PowerShell join quoted pieces.
-    match value.contains('\'') && cfg!(windows) {
+    match value.contains(SINGLE_QUOTES) {
         true => format!("{flag}={}", quote_for_both(value)),
         false => format!("{flag} {}", quote(value)),
     }
 }
 
 fn quote_for_both(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r#"'"'"'"#))
+    let escaped = SINGLE_QUOTES
+        .iter()
+        .fold(text.to_owned(), |text, quote| text.replace(*quote, &format!(r#"'"{quote}"'"#)));
+    format!("'{escaped}'")
 }
 
 /// A path as the shell spells it, not yet quoted.

@@ -193,7 +193,8 @@ fn the_segments_say_what_would_outdate_them() {
     assert!(row.contains("Opus 5.6 · $1.50 · 5h 23% · project · topic · cache cold in 5"), "{row}");
     assert!((now..now + 600_000).contains(&band["staleAt"].as_u64().unwrap()), "{band}");
     for file in [head, machine.user_settings()] {
-        assert!(band["watch"].as_array().unwrap().contains(&json!(file)), "{band}");
+        let mut watched = band["watch"].as_array().unwrap().iter().filter_map(Value::as_str);
+        assert!(watched.any(|path| file == std::path::Path::new(path)), "{band}");
     }
 }
 

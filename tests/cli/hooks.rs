@@ -194,7 +194,7 @@ fn warnings_scale_with_the_threshold_and_stand_in_for_the_line() {
     assert_eq!(warning.lines().count(), 1);
     let critical = machine.step("c", 94_000);
     assert!(critical.starts_with("ctxview: critical: "));
-    assert!(critical.contains("ctxview handoff --save` saves it") && !warning.contains("handoff"));
+    assert!(critical.contains(" handoff --save` saves it") && !warning.contains("handoff"));
 }
 
 #[test]
@@ -311,7 +311,7 @@ fn the_nudge_has_the_size_the_rung_and_the_price_in_one_message_with_the_line() 
     machine.record(&[reply("a", 20_000, 0), reply("b", 250_000, 0)]);
     let output = machine
         .run(&["hook", "prompt-submit"], machine.hook_payload("UserPromptSubmit", json!({})));
-    insta::assert_snapshot!(output.replace(BINARY, "ctxview"));
+    insta::assert_snapshot!(output.replace(&slashed(BINARY), "ctxview"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::support::{Machine, SESSION, merged, write};
+use crate::support::{Machine, SESSION, merged, slashed, write};
 
 pub fn upgraded() -> Machine {
     let (machine, fixture) =
@@ -22,7 +22,7 @@ pub fn upgraded() -> Machine {
         ("session.jsonl", machine.transcript(SESSION)),
     ] {
         let text = fs::read_to_string(fixture.join(name)).unwrap();
-        write(&place, text.replace("/srv/home", machine.home.to_str().unwrap()));
+        write(&place, text.replace("/srv/home", &slashed(&machine.home)));
     }
     machine
 }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -105,6 +104,7 @@ fn input_is_read_up_to_32_mb() {
     assert_eq!(of_length((32 << 20) + 1), "ctxview: unreadable payload\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn input_is_read_up_to_half_a_million_values() {
     let machine = Machine::new();
@@ -113,6 +113,7 @@ fn input_is_read_up_to_half_a_million_values() {
     assert_eq!(machine.run(&["statusline"], of(500_001)), "ctxview: unreadable payload\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_status_line_clears_old_sessions_away() {
     let machine = Machine::new();
@@ -173,8 +174,11 @@ fn a_session_id_that_is_a_path_stays_in_the_state_folder() {
     assert!(!machine.home.join("escaped").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn state_is_private_and_is_not_written_when_nothing_changed() {
+    use std::os::unix::fs::MetadataExt;
+
     let machine = Machine::new();
     machine.record(&[reply("a", 67_000, 0)]);
     let stamps = || {
@@ -205,7 +209,7 @@ fn without_a_usable_state_folder_or_home_the_figures_still_come() {
     // Root may write to a read-only folder, but nobody can make one inside a file.
     for machine in [
         Machine::new().with("CTXVIEW_STATE_DIR", "/dev/null/state"),
-        Machine::new().with("CTXVIEW_STATE_DIR", "").with("HOME", "/dev/null"),
+        Machine::new().with("CTXVIEW_STATE_DIR", "").with(HOME, "/dev/null"),
     ] {
         assert!(
             machine.step("a", 50_000).contains("50k/1m") && machine.prompt("go").contains("50k/1m")
@@ -214,6 +218,7 @@ fn without_a_usable_state_folder_or_home_the_figures_still_come() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_transcript_that_is_a_pipe_is_not_waited_on() {
     let machine = Machine::new();
@@ -261,6 +266,7 @@ fn sixty_four_sessions_of_sixteen_parallel_hooks_get_one_line_each() {
     assert!(!machine.state.join("v1/log").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_pipe_in_place_of_any_file_of_settings_is_not_waited_on() {
     for name in [
@@ -291,6 +297,7 @@ fn a_pipe_in_place_of_any_file_of_settings_is_not_waited_on() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn where_no_file_may_grow_the_row_and_the_lines_still_come() {
     let machine = Machine::new();

@@ -24,6 +24,7 @@ fn cache_for(seconds: i64) -> Value {
     json!({"prompt_cache": {"ttl": "5m", "expires_at": in_seconds(seconds)}})
 }
 
+#[cfg(unix)]
 #[test]
 fn glyphs_follow_the_terminal_unless_they_are_chosen() {
     let start = |name, value, flags: &[&str]| {
@@ -161,6 +162,7 @@ fn a_hidden_row_still_informs_the_hooks() {
     assert_eq!(drawn(&machine, &["--placement", "above-prompt"], json!({})), "");
 }
 
+#[cfg(unix)]
 #[test]
 fn every_view_takes_a_theme_that_is_only_in_the_clients_own_file() {
     const LIGHT_DIM: &str = "38;2;95;95;95m";

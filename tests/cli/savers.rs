@@ -5,6 +5,7 @@ mod guard;
 mod hooks;
 mod readers;
 mod rules;
+#[cfg(unix)]
 mod run;
 
 use serde_json::{Value, json};

@@ -1,14 +1,15 @@
 //! A throw-away machine to run the binary on.
 
+use std::ffi::OsStr;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxview");
+pub const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
 pub const SESSION: &str = "11111111-2222-4333-8444-555555555555";
 pub const MODEL: &str = "claude-opus-5-6";
 
@@ -24,12 +25,14 @@ pub struct Machine {
 impl Machine {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
-        let [home, project, state] =
-            ["home", "project", "state"].map(|name| root.path().canonicalize().unwrap().join(name));
+        // Windows puts a prefix before a canonical path, which no user's has.
+        let real = root.path().canonicalize().unwrap();
+        let real = Path::new(real.to_str().unwrap().trim_start_matches(r"\\?\"));
+        let [home, project, state] = ["home", "project", "state"].map(|name| real.join(name));
         fs::create_dir_all(home.join(".claude")).unwrap();
         fs::create_dir_all(&project).unwrap();
         let vars = [
-            ("HOME", home.to_str().unwrap()),
+            (HOME, home.to_str().unwrap()),
             ("CTXVIEW_STATE_DIR", state.to_str().unwrap()),
             ("PATH", "/usr/local/bin:/usr/bin:/bin"),
             ("LANG", "C.UTF-8"),
@@ -37,7 +40,13 @@ impl Machine {
             ("TZ", "UTC"),
             ("NO_COLOR", "1"),
         ];
-        let vars = vars.map(|(name, value)| (name.to_owned(), value.to_owned())).to_vec();
+        let mut vars = vars.map(|(name, value)| (name.to_owned(), value.to_owned())).to_vec();
+        if cfg!(windows) {
+            // Windows and its programs are at no fixed place.
+            let inherited = |name: &str| Some((name.to_owned(), std::env::var(name).ok()?));
+            let names = ["OS", "PATH", "PATHEXT", "SystemRoot", "TEMP"];
+            vars.extend(names.into_iter().filter_map(inherited));
+        }
         Self { _root: root, home, project, state, vars }
     }
 
@@ -49,7 +58,12 @@ impl Machine {
 
     /// For a test that needs the child itself: its pipes, or its pid.
     pub fn process(&self, args: &[&str]) -> std::process::Command {
-        let mut command = std::process::Command::new(BINARY);
+        self.process_of(BINARY, args)
+    }
+
+    /// Any program, on this machine.
+    pub fn process_of(&self, program: impl AsRef<OsStr>, args: &[&str]) -> std::process::Command {
+        let mut command = std::process::Command::new(program);
         command.args(args).env_clear().envs(self.vars.iter().cloned()).current_dir(&self.project);
         command
     }
@@ -107,7 +121,12 @@ pub fn merged(mut base: Value, more: Value) -> Value {
 }
 
 /// Whether it succeeded, and what it printed.
+#[cfg(unix)]
 pub fn on_a_terminal(machine: &Machine, args: &[&str], typed: &str) -> (bool, String) {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
     let terminal = native_pty_system().openpty(PtySize::default()).unwrap();
     let mut command = CommandBuilder::new(BINARY);
     command.args(args);
@@ -127,6 +146,24 @@ pub fn on_a_terminal(machine: &Machine, args: &[&str], typed: &str) -> (bool, St
 pub fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
+}
+
+/// Puts the binary in another folder, and gives its path there.
+pub fn binary_in(folder: &Path) -> PathBuf {
+    let copy = folder.join(Path::new(BINARY).file_name().unwrap());
+    fs::create_dir_all(folder).unwrap();
+    if cfg!(unix) {
+        // A file that another test's fork holds open for writing cannot be run.
+        Command::new("cp").arg(BINARY).arg(&copy).assert().success();
+    } else {
+        fs::copy(BINARY, &copy).unwrap();
+    }
+    copy
+}
+
+/// A path as it stands in a command: in full, and on Windows too with forward slashes.
+pub fn slashed(path: impl AsRef<Path>) -> String {
+    std::path::absolute(path).unwrap().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Adds records to a transcript.

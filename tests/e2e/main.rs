@@ -1,11 +1,14 @@
 //! ctxview inside the real Claude Code, against a scripted API on loopback.
+#![cfg(unix)]
 
 mod conformance;
 mod context;
 mod handoff;
 mod install;
 mod meter;
+mod packages;
 mod plugin;
+mod powershell;
 mod rig;
 mod savers;
 mod speaking;

@@ -1,9 +1,7 @@
 //! What the map leads with, and the map at a session's start.
 
-use serde_json::json;
-
 use super::{ask_json, columns, project};
-use crate::support::{BINARY, Machine, write};
+use crate::support::{Machine, write};
 
 fn ranked(machine: &Machine) -> Vec<String> {
     columns(&ask_json(machine, "outline")["declarations"], &["qualified", "referrers"])
@@ -41,6 +39,10 @@ fn in_go_a_name_belongs_to_its_package() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_map_that_runs_out_of_memory_costs_the_hook_nothing_else() {
+    use serde_json::json;
+
+    use crate::support::BINARY;
+
     let steps: String = (0..60_000).map(|n| format!("def step_{n}(): a.b(c[{n}] + d)\n")).collect();
     let machine = project(&[("a.py", &steps), ("b.py", &steps)]);
     let line =

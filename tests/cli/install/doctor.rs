@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::{BINARY, merged};
+use crate::support::{merged, slashed};
 
 /// The report, whose problems must each have a remedy and must decide the exit status.
 fn diagnosis(machine: &Machine) -> Value {
@@ -23,7 +23,7 @@ fn found(machine: &Machine, status: &str) -> Vec<String> {
             finding["remedy"].as_str().unwrap_or("")
         )
     };
-    all.map(text).collect()
+    all.map(|finding| text(finding).replace(std::path::MAIN_SEPARATOR, "/")).collect()
 }
 
 #[track_caller]
@@ -65,6 +65,7 @@ fn each_kind_of_setup_is_healthy_and_examining_it_writes_nothing() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_report_reads_well() {
     let machine = with_settings(SETTINGS)
@@ -84,7 +85,7 @@ fn the_report_reads_well() {
 
 #[test]
 fn with_nothing_installed_the_remedy_is_a_setup_that_runs() {
-    assert_one_problem(&bare(), &["shown nowhere", BINARY, " setup`"]);
+    assert_one_problem(&bare(), &["shown nowhere", &slashed(BINARY), " setup`"]);
 }
 
 #[test]
@@ -168,7 +169,10 @@ fn a_broken_installation_is_a_problem_that_setup_cures() {
         (|it| write(&plugin_folder(it).join("hooks.json"), "{}"), "are not those of"),
         (|it| write(&plugin_folder(it).join("binary-path"), "/gone/ctxview\n"), "is gone"),
         (|it| fs::remove_dir_all(plugin_folder(it)).unwrap(), "missing"),
-        (|it| write(&it.user_settings(), text(it).replace(BINARY, "/gone/ctxview")), "not found"),
+        (
+            |it| write(&it.user_settings(), text(it).replace(&slashed(BINARY), "/gone/ctxview")),
+            "not found",
+        ),
         (|it| install_client(it, "2.1.238"), "does not load in 2.1.238"),
     ];
     for (break_it, words) in breakages {

@@ -1,7 +1,10 @@
 //! What holds for every edit of the settings.
 
-use std::os::unix::fs::{MetadataExt, chown, symlink};
-use std::os::unix::process::CommandExt;
+#[cfg(unix)]
+use std::os::unix::{
+    fs::{MetadataExt, chown, symlink},
+    process::CommandExt,
+};
 
 use serde_json::json;
 
@@ -9,6 +12,7 @@ use super::*;
 
 const EDITS: [&[&str]; 3] = [&["setup"], &["config", "set", "nudge", "on"], &["uninstall"]];
 
+#[cfg(unix)]
 #[test]
 fn a_linked_file_keeps_its_link_its_mode_and_its_order_and_is_backed_up() {
     let machine = bare();
@@ -57,12 +61,15 @@ fn a_setting_of_the_wrong_kind_is_named_and_not_overwritten() {
 #[test]
 fn a_read_only_file_is_refused_and_nothing_is_left_behind() {
     let machine = with_settings(SETTINGS);
-    set_mode(&machine.user_settings(), 0o444);
+    let mut permissions = machine.user_settings().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(machine.user_settings(), permissions).unwrap();
     let before = files(&machine);
     assert!(machine.refusal(&["setup"]).contains("read-only"));
     assert!(files(&machine) == before);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_process_that_dies_in_mid_write_leaves_the_file_whole_and_the_next_edit_clears_its_draft() {
     // The first limit cuts the backup short, and the second the new file.
@@ -100,6 +107,7 @@ fn edits_at_the_same_time_are_all_kept_also_in_a_new_home() {
     assert_eq!(options(&machine), Value::from_iter(keys.map(|key| (key, true))));
 }
 
+#[cfg(unix)]
 #[test]
 fn an_edit_that_cannot_get_its_turn_says_so() {
     let machine = with_settings(SETTINGS);
@@ -121,6 +129,7 @@ fn the_drafts_of_a_killed_setup_go_at_uninstall() {
     assert!(!machine.home.join(".claude/ctxview").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn all_that_setup_makes_belongs_to_the_owner_of_the_home() {
     let machine = bare();

@@ -3,14 +3,20 @@
 mod config;
 mod doctor;
 mod edits;
+mod lasting;
+#[cfg(unix)]
 mod ownership;
+#[cfg(unix)]
 mod questions;
+#[cfg(unix)]
 mod sequences;
 mod setup;
 mod uninstall;
+#[cfg(unix)]
 mod wrap;
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -58,9 +64,10 @@ fn options(machine: &Machine) -> Value {
 }
 
 fn plugin_folder(machine: &Machine) -> PathBuf {
-    machine.home.join(".claude/ctxview/plugin")
+    machine.home.join(".claude").join("ctxview").join("plugin")
 }
 
+#[cfg(unix)]
 fn set_mode(path: &Path, mode: u32) {
     fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
 }
@@ -68,22 +75,30 @@ fn set_mode(path: &Path, mode: u32) {
 /// Puts a `claude` of this version on PATH.
 fn install_client(machine: &Machine, version: &str) {
     let path = machine.home.join("bin/claude");
-    write(&path, format!("#!/bin/sh\necho '{version} (Claude Code)'\n"));
-    set_mode(&path, 0o755);
+    #[cfg(windows)]
+    write(&path.with_extension("cmd"), format!("@echo {version} (Claude Code)\r\n"));
+    #[cfg(unix)]
+    {
+        write(&path, format!("#!/bin/sh\necho '{version} (Claude Code)'\n"));
+        set_mode(&path, 0o755);
+    }
 }
 
 /// The content of each backup.
+#[cfg(unix)]
 fn backups(machine: &Machine) -> Vec<Vec<u8>> {
     let folder = fs::read_dir(machine.home.join(".claude/ctxview-backups"));
     folder.into_iter().flatten().map(|file| fs::read(file.unwrap().path()).unwrap()).collect()
 }
 
 /// The binary under another path.
+#[cfg(unix)]
 struct Elsewhere {
     path: PathBuf,
     folder: tempfile::TempDir,
 }
 
+#[cfg(unix)]
 impl Elsewhere {
     fn at(name: &str) -> Self {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();

@@ -1,9 +1,10 @@
 use serde_json::json;
 
 use super::*;
+use crate::support::slashed;
 
 fn own(arguments: &str) -> String {
-    format!("{} {arguments}", shlex::try_quote(BINARY).unwrap())
+    format!("{} {arguments}", shlex::try_quote(&slashed(BINARY)).unwrap())
 }
 
 #[test]
@@ -23,6 +24,7 @@ fn setup_installs_the_plugin_and_the_status_line_with_no_claude_on_path() {
     assert!(folder.join(".claude-plugin/plugin.json").is_file());
 }
 
+#[cfg(unix)]
 #[test]
 fn the_plugin_runs_the_binary_that_set_it_up_though_another_is_on_path() {
     let machine = Machine::new();
@@ -69,6 +71,7 @@ fn statusline_only_leaves_the_plugin_out() {
     assert!(!plugin_folder(&machine).exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn the_users_own_line_still_runs_as_it_did_and_keeps_its_timer() {
     let machine = Machine::new();

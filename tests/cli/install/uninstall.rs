@@ -89,5 +89,5 @@ fn doctor_keeps_a_user_of_hand_registered_hooks_on_that_route() {
         with_settings(readme.split("```json\n").nth(1).unwrap().split("```").next().unwrap());
     machine.run(&["config", "set", "savers", "advise"], "");
     let report = machine.command(&["doctor"]).output().unwrap().stdout;
-    assert!(String::from_utf8(report).unwrap().contains("ctxview setup --no-plugin`"));
+    assert!(String::from_utf8(report).unwrap().contains(" setup --no-plugin`"));
 }

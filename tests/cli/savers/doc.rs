@@ -31,7 +31,7 @@ fn the_overview_has_the_contents_size_hash_and_next_call() {
     let start = "plan.md: 9 lines, 78 bytes, hash 1f6454d237e8\ns1 Plan (9 lines)\n s2 Storage (4 lines)\n  \
         s3 Locks (2 lines)\n s4 Network (2 lines)\nRead more: ";
     assert!(overview.starts_with(start), "{overview}");
-    assert!(overview.contains("ctxview doc plan.md --section s1"));
+    assert!(overview.replace(".exe", "").contains("ctxview doc plan.md --section s1"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What `ctxview doc` refuses to read.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use crate::support::{Machine, write};
@@ -11,6 +12,7 @@ fn assert_refused(machine: &Machine, path: &str, reason: &str) {
     assert!(message.contains(path) && message.contains(reason), "{message}");
 }
 
+#[cfg(unix)]
 #[test]
 fn only_the_project_and_the_clients_folders_are_read() {
     let machine = Machine::new();
@@ -44,6 +46,7 @@ fn the_project_is_the_repository_but_never_a_home_of_dotfiles() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn secret_stores_are_refused_by_name_by_link_and_by_content() {
     let machine = Machine::new();
@@ -64,6 +67,7 @@ fn secret_stores_are_refused_by_name_by_link_and_by_content() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn what_is_not_a_text_file_is_refused() {
     let machine = Machine::new();

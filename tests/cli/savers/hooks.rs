@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{before_call, handle_in, hook, in_session, savings, session_start};
-use crate::support::{BINARY, Machine, merged, write};
+use crate::support::{BINARY, Machine, merged, slashed, write};
 
 fn with_savers(level: &str) -> Machine {
     in_session().with("CTXVIEW_SAVERS", level).with("CTXVIEW_AWARENESS", "off")
@@ -70,7 +70,7 @@ fn a_noisy_command_is_advised_on_once_in_each_agents_window() {
         assert_eq!(on_command(&machine, quiet), None, "{quiet}");
     }
     let advice = on_command(&machine, "cd api && CI=1 npm run test 2>&1").unwrap();
-    assert!(advice.contains(&format!("{BINARY} run -- CMD")), "{advice}");
+    assert!(advice.contains(&format!("{} run -- CMD", slashed(BINARY))), "{advice}");
     assert_eq!(on_command(&machine, "pytest"), None);
     assert!(note(&machine, Some("a1"), "Bash", json!({"command": "pytest"})).is_some());
     session_start(&machine, "compact");

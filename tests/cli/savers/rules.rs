@@ -1,17 +1,18 @@
 //! The user's permission rules, in `doc` and `code`. What each form covers is the client's answer.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::{Value, json};
 
-use crate::support::{Machine, write};
+use crate::support::{Machine, slashed, write};
 
 const SHARED: &str = ".claude/settings.json";
 
 fn with_settings(file: &str, text: &str) -> Machine {
     let machine = Machine::new();
     std::fs::create_dir(machine.project.join(".git")).unwrap();
-    write(&machine.project.join(file), text.replace("@", machine.project.to_str().unwrap()));
+    // In a rule, `C:\a` is `/C/a`.
+    let project =
+        format!("/{}", slashed(&machine.project).replace(':', "").trim_start_matches('/'));
+    write(&machine.project.join(file), text.replace("@", &project));
     machine
 }
 
@@ -162,8 +163,11 @@ fn a_worktree_is_under_the_local_rules_of_its_main_repository() {
     assert_eq!(refusal(&machine, "../fix", "../fix/a.py"), None);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_rule_covers_a_file_under_its_links_name_and_its_real_one() {
+    use std::os::unix::fs::symlink;
+
     let machine = with_rules(SHARED, json!({"deny": ["Read(hr/**)", "Read(/current/*.py)"]}));
     write(&machine.project.join("hr/a.md"), "text");
     write(&machine.project.join("v2/a.py"), "");

@@ -126,6 +126,7 @@ fn days_and_periods_are_in_local_time() {
         days(&["--since", "2026-03-02", "--until", "2026-03-02"]),
         json!([["2026-03-02", 1]])
     );
+    #[cfg(unix)]
     assert_eq!(days(&["--project", "/repo/日本語"]), json!([["2026-03-09", 1]]));
     assert!(machine.refusal(&["stats", "--since", "01/02/2026"]).contains("write 2026-03-31"));
     assert!(
