@@ -6,8 +6,9 @@ use std::io::Cursor;
 
 use ctxview_core::Tokenizer;
 use ctxview_transcript::billing;
+use ctxview_transcript::calls::Calls;
 use ctxview_transcript::conversation::Conversation;
-use ctxview_transcript::tail::{Opening, Stretch, Tail, Thread};
+use ctxview_transcript::tail::{Opening, Stretch, Tail, Thread, last_folder};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let length = bytes.len() as u64;
@@ -15,8 +16,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let stretch = Stretch::read(Cursor::new(bytes), 0..length).expect("memory can be read");
     assert!(tail.reply().is_none_or(|reply| !reply.held.is_zero() && reply.held <= stretch.peak));
 
-    // These three refuse UTF-16 by name.
+    // These refuse UTF-16 by name.
     let _ = Opening::read(Cursor::new(bytes), 0, Thread::Main);
     let _ = Conversation::read(bytes, Tokenizer::Current);
-    let _ = billing::scan(bytes, |_| Tokenizer::Current);
+    let _ = billing::survey(bytes, |_| Tokenizer::Current);
+    let _ = Calls::read(bytes, &["Bash"], |text| vec![text.len()]).map(|it| it.found_before(None));
+    let _ = last_folder(Cursor::new(bytes), length);
 });

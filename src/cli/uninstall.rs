@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<ExitCode> {
     let outcome = if args.dry_run { uninstall::rehearse(env) } else { uninstall::carry_out(env) }?;
-    let done = "ctxview is uninstalled. Restart open sessions, which still look for its hooks.";
+    let done = "ctxview is uninstalled. In open sessions, type /reload-plugins.";
     outcome.print(args.dry_run, done, args.format, env)?;
     Ok(ExitCode::SUCCESS)
 }

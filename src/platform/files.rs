@@ -110,6 +110,18 @@ pub fn give_to_owner_of(model: &Path, new: &Path) {
     }
 }
 
+/// Gives two files each other's names in one step, which not every file system can.
+#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(unused_variables))]
+pub fn swap(one: &Path, other: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+    }
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 /// The file that `path` leads to, whether or not it exists yet.
 pub fn follow_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;

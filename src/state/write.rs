@@ -51,8 +51,24 @@ impl Draft {
         Ok(Self { file, target })
     }
 
-    pub fn put_in_place(self) -> io::Result<()> {
+    fn put_in_place(self) -> io::Result<()> {
         self.file.persist(self.target).map(drop).map_err(|failure| failure.error)
+    }
+
+    /// Only if the file still holds `expected`, or is missing for `None`. Returns whether it did.
+    pub fn put_in_place_of(self, expected: Option<&[u8]>) -> io::Result<bool> {
+        let holds_it = |file: &Path| files::read(file).ok().as_deref() == expected;
+        if !holds_it(&self.target) {
+            return Ok(false);
+        }
+        // This process may be held up after that look, and a swap shows what was really replaced.
+        if files::swap(self.file.path(), &self.target).is_err() {
+            return self.put_in_place().map(|()| true);
+        }
+        if holds_it(self.file.path()) {
+            return Ok(true);
+        }
+        files::swap(self.file.path(), &self.target).map(|()| false)
     }
 }
 
@@ -77,5 +93,27 @@ pub fn in_folder<T>(folder: &Path, create: impl Fn() -> io::Result<T>) -> io::Re
             create()
         }
         result => result,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draft_replaces_only_what_was_expected_and_leaves_nothing_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        for (expected, text, is_done, left) in [
+            (None, "first", true, "first"),
+            (None, "second", false, "first"),
+            (Some("other"), "third", false, "first"),
+            (Some("first"), "fourth", true, "fourth"),
+        ] {
+            let draft = Draft::of(&path, text.as_bytes(), Durability::Lazy).unwrap();
+            assert_eq!(draft.put_in_place_of(expected.map(str::as_bytes)).unwrap(), is_done);
+            assert_eq!(fs::read_to_string(&path).unwrap(), left);
+            assert_eq!(files::children(folder.path()).count(), 1);
+        }
     }
 }

@@ -90,11 +90,9 @@ impl<'a> Editor<'a> {
             let after = backups::as_last_written(&document, path).unwrap_or(after);
             let kept = before.as_deref().filter(|_| self.keeps_backups);
             let backup = kept.map(|before| backups::back_up(path, before)).transpose()?;
-            // All that is slow comes before the second look, and only the rename after it.
             let draft = Draft::of(path, &after, Durability::Synced);
-            let draft = draft.map_err(|error| cannot_write(path, &error))?;
-            if bytes_of(path)? == before {
-                draft.put_in_place().map_err(|error| cannot_write(path, &error))?;
+            let is_done = draft.and_then(|draft| draft.put_in_place_of(before.as_deref()));
+            if is_done.map_err(|error| cannot_write(path, &error))? {
                 return Ok(Edited { value, changed: true, backup });
             }
         }
