@@ -104,7 +104,6 @@ fn input_is_read_up_to_32_mb() {
     assert_eq!(of_length((32 << 20) + 1), "ctxview: unreadable payload\n");
 }
 
-#[cfg(unix)]
 #[test]
 fn input_is_read_up_to_half_a_million_values() {
     let machine = Machine::new();
@@ -124,6 +123,7 @@ fn the_status_line_clears_old_sessions_away() {
     assert!(!old.exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn on_a_terminal_it_says_what_it_expects() {
     let terminal = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
