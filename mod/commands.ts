@@ -13,7 +13,7 @@ const hint = `[${words.flatMap(({ word }) => word || []).join('|')}]`
 export const commands: CommandSpec[] = [
   {
     name: 'ctxview',
-    description: 'Show or hide the context meter, or see what fills the window',
+    description: 'Show or hide the context meter, or see what fills the window and what it cost',
     argumentHint: hint,
     immediate: true,
   },

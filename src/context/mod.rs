@@ -41,8 +41,8 @@ pub fn gather(transcript: &Path, env: &Env) -> Result<Report> {
     // The threshold follows the settings of the session's project, which its last folder is in.
     let about = conversation.about.clone();
     let last_folder = Path::new(about.cwd.as_deref().unwrap_or_default());
-    let project = paths::project_of(parent.as_deref().unwrap_or(transcript), last_folder);
-    let project = project.unwrap_or(&here);
+    let filed = session.agent.and(parent.as_deref()).unwrap_or(transcript);
+    let project = paths::project_of(filed, last_folder).unwrap_or(&here);
     let reading = gauge::peek_at(env, Session { project, ..session }, None).reading;
 
     // A file of prices that cannot be used is for `stats` to report.

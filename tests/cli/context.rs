@@ -163,7 +163,7 @@ fn a_status_line_that_saw_a_rewind_cuts_the_turns_after_it() {
 fn escape_sequences_in_a_transcript_never_reach_the_terminal() {
     let nasty = "a\x1b]0;title\x07b\x1b[2Jc\u{9b}31md\re\u{202e}f";
     let tool = format!("mcp__{nasty}__{nasty}");
-    let mut session = Session::with_preamble(nasty, &[(&tool, 40), (nasty, 40)]);
+    let mut session = Session::with_preamble(nasty, &[(&tool, 4_000), (nasty, 40)]);
     session
         .prompt(nasty)
         .memory(nasty, nasty)

@@ -83,7 +83,9 @@ impl Titles {
     /// Of two from one source, the later holds.
     fn offer(&mut self, source: Source, text: &str) {
         let words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
-        let text: String = words.flat_map(str::chars).take(LONGEST).collect();
+        let mut characters = words.flat_map(str::chars);
+        let mut text: String = characters.by_ref().take(LONGEST).collect();
+        text.extend(characters.next().map(|_| "..."));
         if !text.is_empty() && self.best.as_ref().is_none_or(|best| best.source <= source) {
             self.best = Some(Title { source, text });
         }
