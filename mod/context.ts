@@ -144,9 +144,10 @@ function draw(kit: Elements[RenderSurface], shown: Pane): RenderElement {
     key('n', 'next', { page: (page + 1) % pages }),
     key('p', 'previous', { page: (page + pages - 1) % pages }),
   ]
+  const margin = { text: rows.some(({ body }) => body.length > 0) ? '  ' : '' }
   const drawItem = (item: Row | Line): RenderElement => {
     if (!('body' in item)) return drawLine(kit, item)
-    if (item.body.length === 0) return drawLine(kit, item.line)
+    if (item.body.length === 0) return drawLine(kit, [margin, ...item.line])
     const isOpen = item === shown.open
     const mark = Button({
       key: `row-${rows.indexOf(item)}`,
@@ -156,7 +157,6 @@ function draw(kit: Elements[RenderSurface], shown: Pane): RenderElement {
     })
     return Box({ columnGap: 1, children: [mark, drawLine(kit, item.line)] })
   }
-  const margin = { text: rows.some(({ body }) => body.length > 0) ? '  ' : '' }
   const children = [
     ...('Input' in kit ? [search(kit.Input)] : []),
     bar(tabs),

@@ -10,12 +10,15 @@ use ctxview_core::cost::Dollars;
 use ctxview_meter::prices::Basis;
 use ctxview_transcript::billing::Role;
 use ctxview_transcript::conversation::{Conversation, Item};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::subagents;
 use crate::stats::tally::Tally;
 use crate::stats::{Billed, History};
+
+/// The client may record the request for a summary just after the compaction itself.
+const RECORDED_WITHIN: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Debug)]
 pub struct Bill {
@@ -111,10 +114,14 @@ pub fn charges(
                 let found = near.into_iter().flatten().find(|(it, _)| it.0 == request.held);
                 found.map(|(key, _)| *key).and_then(|key| requests.remove(&key))
             }
-            Item::Compaction(_) => (entry.time)
-                .and_then(|time| summaries.range(..=time).next_back())
-                .filter(|(time, _)| Some(**time) > last_reply)
-                .map(|(_, request)| *request),
+            Item::Compaction(_) => entry.time.and_then(|time| {
+                let latest = time.checked_add(RECORDED_WITHIN).ok()?;
+                let near =
+                    [summaries.range(..time).next_back(), summaries.range(time..latest).next()];
+                let near = near.into_iter().flatten().map(|(at, _)| *at);
+                let since_reply = near.filter(|at| Some(*at) > last_reply);
+                summaries.remove(&since_reply.min_by_key(|at| at.duration_since(time).abs())?)
+            }),
             _ => None,
         };
         charges.extend(billed.map(|request| (at, Charge::of(request, history))));

@@ -103,3 +103,63 @@ fn the_details_screen_opens_a_tool_searches_and_quits() {
     rig.press("Ggq");
     rig.wait_for("left with 0");
 }
+
+#[test]
+fn a_real_sessions_turns_add_up_to_its_bill_and_its_subagent_opens() {
+    let mut rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    let task =
+        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
+    rig.script([
+        tool("Agent", task, 20_000),
+        say("Found.", 9_000).to("ERRAND"),
+        say("Done.", 21_000),
+    ]);
+    rig.start(&[]);
+    rig.turn("go");
+    rig.submit("/compact");
+    rig.wait_for("Compacted");
+    rig.script([say("Yes.", 19_000)]);
+    rig.turn("more");
+    let landed = || Some(report(&rig)).filter(|report| report["totals"]["requests"] == 5);
+    let session = within(patience(), landed).expect("the last reply was never recorded");
+
+    let roles = ["user", "assistant", "assistant", "user", "compaction", "user", "assistant"];
+    assert_eq!(each(&session, "turns", "role"), roles);
+    let parts = ["turns", "subagents"].map(|list| each(&session, list, "cost_usd")).concat();
+    let parts: Vec<_> = parts.into_iter().filter_map(Value::as_f64).collect();
+    let missing = session["totals"]["cost_usd"].as_f64().unwrap() - parts.iter().sum::<f64>();
+    assert!(parts.len() == 5 && missing.abs() < 1e-9, "{parts:?} leave {missing}");
+
+    let id = session["subagents"][0]["agent"].as_str().unwrap();
+    let own = rig.ctxview(&["context", "--agent", &id[..5], "--format", "json"]);
+    let own: Value = serde_json::from_str(&own).unwrap();
+    assert_eq!((&own["title"], total(&own)), (&json!("general-purpose: look"), 9_000));
+    assert!(own["system_prompt"].is_string() && own["system_prompt"] != session["system_prompt"]);
+}
+
+#[test]
+fn only_the_users_own_skills_and_agents_are_findings_and_the_advice_removes_them() {
+    let rig = Rig::new();
+    let findings = || {
+        rig.script([say("Done.", 24_000)]);
+        rig.headless(&["go"]);
+        let report = report(&rig);
+        let mut subjects =
+            Vec::from_iter(each(&report, "findings", "subject").into_iter().map(Value::to_string));
+        subjects.sort();
+        subjects.join(" ")
+    };
+    let head = |name: &str| {
+        format!("---\nname: {name}\ndescription: {}\n---\nDo it.", "It counts 12 + 34. ".repeat(50))
+    };
+    for name in ["a", "b", "c", "d"] {
+        rig.write(&format!(".claude/skills/s{name}/SKILL.md"), head(&format!("s{name}")));
+        rig.write(&format!(".claude/agents/{name}.md"), head(name));
+    }
+    assert_eq!(findings(), r#""a, b, c, d" "sa, sb, sc, sd""#);
+    rig.edit_settings(json!({
+        "skillOverrides": {"sa": "off", "sb": "off", "sc": "off", "sd": "off"},
+        "permissions": {"deny": ["Agent(a)", "Agent(b)", "Agent(c)", "Agent(d)"]},
+    }));
+    assert_eq!(findings(), "");
+}

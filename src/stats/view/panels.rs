@@ -11,7 +11,8 @@ use crate::stats::tally::Tally;
 use crate::term::Screen;
 
 const ROWS: usize = 4;
-const WIDTHS: (usize, usize) = (37, 60);
+/// Two of the narrowest fit inside the client on a terminal of 80 columns.
+const WIDTHS: (usize, usize) = (35, 60);
 const GAP: usize = 4;
 const MOST_ACROSS: usize = 4;
 

@@ -36,6 +36,7 @@ pub use request::Request;
 use serde_json::{Value, json};
 pub use terminal::{Screen, key};
 pub use vt100::Color;
+pub use wait::{patience, within};
 
 pub use crate::{BINARY, CHECKOUT};
 
