@@ -51,7 +51,8 @@ export function forgetWorld(): void {
 async function tell(host: Host, exports: Exports, session: string): Promise<Meter> {
   const ask = <T>(topic: string, question: unknown): T => {
     // A text that was cut inside a character is not JSON to Rust.
-    const wellFormed = (_: string, it: unknown) => (typeof it === 'string' ? it.toWellFormed() : it)
+    const wellFormed = (_: string, it: unknown) =>
+      typeof it === 'string' ? it.replace(/\p{Surrogate}/gu, '\ufffd') : it
     const bytes = new TextEncoder().encode(`${topic} ${JSON.stringify(question, wellFormed)}`)
     const view = (length: number) => {
       const start = exports.buffer(length)

@@ -127,7 +127,7 @@ test('/ctxview toggles and sets the row, and leaves the model nothing', async ($
   for (const [args, isShown] of Object.entries(steps)) {
     expect(await slash($, args)).toEqual({})
     expect((await textOf(band($))).includes(WIDE)).toBe(isShown)
-    expect(it.said.pop()).toBe(isShown ? 'Context view shown' : 'Context view hidden')
+    expect(it.said.pop()).toContain(isShown ? 'Context view shown' : '/ctxview brings it back')
   }
 })
 

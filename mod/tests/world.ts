@@ -1,4 +1,4 @@
-// An engine and a binary for the mod to talk to, both in memory.
+// An engine without WebAssembly and a binary for the mod to talk to, both in memory.
 
 import type { On, RenderPropsOf, RenderSurface } from 'claude-code'
 import { type Engine, mock } from 'claude-code/testing'
@@ -51,7 +51,7 @@ export function world(on: On) {
     const args = e.argv.slice(e.argv[0] === 'sh' ? 2 : 1).join(' ')
     it.started.push(args)
     const stdout =
-      args === '--locate' ? it.launcher : JSON.stringify(binary(args, e.init?.stdin ?? ''))
+      args.startsWith('--locate') ? it.launcher : JSON.stringify(binary(args, e.init?.stdin ?? ''))
     const ending = it.fails
       ? { exitCode: 1, stderr: 'ctxview: no luck' }
       : { exitCode: 0, stderr: '' }
@@ -63,6 +63,8 @@ export function world(on: On) {
     const context = { window: 200_000, tokens: it.held, ...(e.breakdown && { breakdown }) }
     return { value: { startedAt: 0, rateLimits: [], context } as never }
   })
+  on('wasm.compile', () => ({ deny: 'no WebAssembly' }))
+  on('env.get', () => ({ value: undefined }))
   on('fs.stat', () => ({ value: { kind: 'file', mtimeMs: it.stamp, size: 1 } as never }))
   on('ui.log', (_$, e) => {
     ;(e.to === 'debug' ? it.debugged : it.said).push(e.text)

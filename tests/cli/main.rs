@@ -21,3 +21,4 @@ mod stats;
 mod statusline;
 mod support;
 mod tour;
+mod wasm;

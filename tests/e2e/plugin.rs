@@ -1,13 +1,8 @@
 //! The plugin, installed from its marketplace: the band, its commands and its hooks.
 
-use std::fs;
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::rig::{
-    BINARY, CHECKOUT, Client, Color, Gate, Rig, Screen, bash, key, output_of, say, tool,
-};
+use crate::rig::{Client, Color, Gate, Rig, Screen, bash, key, output_of, say, tool};
 
 const FULL: &str = "35% · 352k/1m tokens · 14.9k until auto-compact";
 const AT_84K: &str = "8% · 84.1k/1m tokens · 282.8k until auto-compact";
@@ -309,45 +304,6 @@ fn a_subagents_row_has_its_own_meter() {
     });
     assert_eq!(screen.colour_of("26%"), Color::Rgb(255, 193, 7));
     rig.wait_for("9% · 86k/1m tokens");
-}
-
-#[test]
-fn with_no_binary_and_no_cargo_the_band_says_what_to_do() {
-    let rig = Rig::new().plugin();
-    // Not the system's PATH, which may have either.
-    fs::remove_file(rig.bin.join("ctxview")).unwrap();
-    for tool in ["sh", "sed", "mkdir", "tr", "sort", "head"] {
-        let found = output_of(Command::new("sh").args(["-c", "command -v $0", tool]));
-        std::os::unix::fs::symlink(found.trim(), rig.bin.join(tool)).unwrap();
-    }
-    fs::write(rig.plugin_copy().join("Cargo.toml"), "").unwrap();
-    let path = rig.bin.to_str().unwrap().to_owned();
-    let mut rig = rig.env("PATH", &path);
-    rig.start(&[]);
-    rig.wait_until("the notice in the band", |screen| {
-        screen
-            .lines()
-            .iter()
-            .any(|line| line.starts_with("  ctxview: no binary found. Install Rust"))
-    });
-
-    std::os::unix::fs::symlink(BINARY, rig.bin.join("ctxview")).unwrap();
-    rig.script([say("Done.", 20_000)]);
-    rig.turn("go");
-    rig.wait_for("2% · 20k/1m tokens");
-    assert!(!rig.last_request().text().contains("ctxview"));
-}
-
-#[test]
-fn a_release_archive_works_with_nothing_else_installed() {
-    let rig = Rig::new();
-    fs::remove_file(rig.bin.join("ctxview")).unwrap();
-    let mut pack = rig.command("sh");
-    pack.arg(format!("{CHECKOUT}/scripts/dist")).arg("this-machine");
-    let archive = output_of(pack.env("CTXVIEW_BIN", BINARY).env("CTXVIEW_DIST", &rig.home));
-    output_of(rig.command("tar").args(["-xzf", archive.trim(), "-C"]).arg(&rig.home));
-    let unpacked = rig.home.join("ctxview");
-    at_84k(rig.plugin_from(&unpacked)).wait_for(AT_84K);
 }
 
 #[test]

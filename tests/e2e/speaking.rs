@@ -34,13 +34,13 @@ fn each_rung_is_offered_once_and_the_user_sees_it() {
     let rung = |held: u64| {
         reply_at(&rig, held * 1_000)
             .concat()
-            .split_once("tokens: ")
+            .split_once("this session holds ")
             .map(|(_, rest)| rest.split('.').next().unwrap().to_owned())
     };
     let heard = [20, 110, 120, 210, 220, 230].map(rung).map(Option::unwrap_or_default);
-    assert_eq!(heard, ["", "", "laden (rung 1)", "", "heavy (rung 2)", ""]);
-    rig.wait_for("ctxview: this session holds 210k tokens: heavy (rung 2)");
-    rig.wait_for("until auto-compact · heavy");
+    assert_eq!(heard, ["", "", "110k tokens", "", "210k tokens", ""]);
+    rig.wait_for("ctxview: this session holds 210k tokens, about $0.04 a request");
+    rig.wait_for("until auto-compact · handoff suggested");
     assert!(!rig.last_request().text().contains("Claude will offer"));
 }
 
@@ -62,7 +62,19 @@ fn a_subagent_is_told_its_own_figure_and_the_parents_is_untouched() {
     };
     let requests = rig.requests();
     assert_eq!(sizes(&requests[3]), ["12k/1m"]);
-    assert_eq!(sizes(&requests[4]), ["20k/1m", "150k/1m"]);
+    // The first is the engine's estimate, at the prompt.
+    let parents = sizes(&requests[4]);
+    assert!(parents[0].starts_with('~') && parents[1..] == ["150k/1m"], "{parents:?}");
+}
+
+#[test]
+fn a_long_turn_that_passes_a_rung_tells_the_user_when_it_ends() {
+    let mut rig = Rig::new().plugin().options(json!({"nudge": true})).model("claude-sonnet-4-6");
+    rig.script([step(20_000), step(130_000), say("Done.", 140_000)]);
+    rig.start(&[]);
+    rig.turn("go");
+    rig.wait_for("this session holds 140k tokens");
+    assert!(!rig.last_request().text().contains("this session holds"));
 }
 
 #[test]
