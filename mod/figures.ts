@@ -5,9 +5,27 @@ import type { Host, Session } from './host.ts'
 
 export type Figures = { session: Session; usage: SessionUsage; requests: typeof requests }
 
-const requests = { hasSent: false, replies: 0, lacksUsage: false }
+const requests = {
+  hasSent: false,
+  replies: 0,
+  lacksUsage: false,
+  /** The fallback model, if it gave the last reply. The engine's figures stay the first model's. */
+  standIn: undefined as { model: string; isOver: boolean } | undefined,
+}
+/** The client keeps to a fallback until the turn ends. */
+let hasFallenBack = false
 
-export function noteReply(): void {
+export function noteFallback(): void {
+  hasFallenBack = true
+}
+
+export function noteTurnOver(): void {
+  hasFallenBack = false
+  if (requests.standIn) requests.standIn.isOver = true
+}
+
+export function noteReply(model: string | undefined): void {
+  requests.standIn = hasFallenBack && model ? { model, isOver: false } : undefined
   requests.hasSent = true
   requests.replies += 1
 }
@@ -19,7 +37,7 @@ export function noteUsage(usage: ModelUsage): void {
 }
 
 export function noteSessionEnd(): void {
-  Object.assign(requests, { replies: 0, lacksUsage: false })
+  Object.assign(requests, { replies: 0, lacksUsage: false, standIn: undefined })
 }
 
 export async function figuresOf(host: Host): Promise<Figures> {

@@ -44,8 +44,8 @@ export type Host = {
   instantiate: () => Promise<unknown>
   /** Those that are set, of all that the meter reads. */
   variables: () => Promise<[string, string][]>
-  /** Each source's, the one that wins first. */
-  settings: () => Promise<unknown[]>
+  /** The user's, and each other source's, the one that wins first. */
+  settings: () => Promise<{ user: unknown; nearer: unknown[] }>
   statusLine: () => Promise<unknown>
   platform: () => Promise<string>
   branch: () => Promise<string | undefined>

@@ -7,7 +7,7 @@ import { check, drawBand, update } from './band.ts'
 import { locate, lookAgain } from './binary.ts'
 import { answer, commands } from './commands.ts'
 import { registerContext } from './context.ts'
-import { noteReply, noteSessionEnd, noteUsage } from './figures.ts'
+import { noteFallback, noteReply, noteSessionEnd, noteTurnOver, noteUsage } from './figures.ts'
 import { noteTurnEnd, noteTurnStart } from './handoff.ts'
 import { afterTurn, SAVED_TOOLS, save } from './hooks.ts'
 import { type Host, messageOf } from './host.ts'
@@ -99,9 +99,14 @@ export const register: Register = (on, given) => {
 
   on('session.append', { door: 'response' }, (_$, e, next) => {
     if (e.agentId === undefined) {
-      noteReply()
+      noteReply(e.origin.kind === 'model' ? e.origin.model : undefined)
       updateAfterReply()
     }
+    return next(e)
+  }).catch((_$, e, next) => next(e))
+
+  on('session.append', { door: 'notice' }, (_$, e, next) => {
+    if (e.agentId === undefined && e.message.name === 'model_fallback') noteFallback()
     return next(e)
   }).catch((_$, e, next) => next(e))
 
@@ -121,6 +126,7 @@ export const register: Register = (on, given) => {
       return next(e)
     }
     noteBusy(false)
+    noteTurnOver()
     if (e.usage) noteUsage(e.usage)
     forgetWorld()
     meanwhile(async host => {
@@ -222,10 +228,13 @@ function hostOf($: EngineInterface): Host {
     instantiate: async () =>
       (await WebAssembly.instantiate(await $.wasm.compile('./meter.wasm'))).exports,
     variables: () => variablesOf($),
-    settings: () =>
-      Promise.all(
-        (['local', 'project', 'user'] as const).map(source => $.settings.read({ source })),
-      ),
+    settings: async () => {
+      const sources = ['user', 'policy', 'flag', 'local', 'project'] as const
+      const [user, ...nearer] = await Promise.all(
+        sources.map(source => $.settings.read({ source })),
+      )
+      return { user, nearer }
+    },
     statusLine: () => ifKnown(() => $.settings.read({ key: 'statusLine' })),
     platform: async () =>
       (await ifKnown(() => $.session.info()))?.platform ??
@@ -273,6 +282,14 @@ async function variablesOf($: EngineInterface): Promise<[string, string][]> {
     LC_CTYPE: $.env.get('LC_CTYPE'),
     LANG: $.env.get('LANG'),
     ANTHROPIC_MODEL: $.env.get('ANTHROPIC_MODEL'),
+    ANTHROPIC_DEFAULT_MODEL: $.env.get('ANTHROPIC_DEFAULT_MODEL'),
+    ANTHROPIC_DEFAULT_OPUS_MODEL: $.env.get('ANTHROPIC_DEFAULT_OPUS_MODEL'),
+    ANTHROPIC_DEFAULT_SONNET_MODEL: $.env.get('ANTHROPIC_DEFAULT_SONNET_MODEL'),
+    ANTHROPIC_DEFAULT_HAIKU_MODEL: $.env.get('ANTHROPIC_DEFAULT_HAIKU_MODEL'),
+    ANTHROPIC_DEFAULT_FABLE_MODEL: $.env.get('ANTHROPIC_DEFAULT_FABLE_MODEL'),
+    CLAUDE_CODE_USE_BEDROCK: $.env.get('CLAUDE_CODE_USE_BEDROCK'),
+    CLAUDE_CODE_USE_VERTEX: $.env.get('CLAUDE_CODE_USE_VERTEX'),
+    CLAUDE_CODE_USE_FOUNDRY: $.env.get('CLAUDE_CODE_USE_FOUNDRY'),
     DISABLE_COMPACT: $.env.get('DISABLE_COMPACT'),
     DISABLE_AUTO_COMPACT: $.env.get('DISABLE_AUTO_COMPACT'),
     CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),

@@ -50,8 +50,9 @@ export function world(on: On) {
     if (it.missing.some(name => e.argv[0]?.endsWith(name))) return { deny: 'no such program' }
     const args = e.argv.slice(e.argv[0] === 'sh' ? 2 : 1).join(' ')
     it.started.push(args)
-    const stdout =
-      args.startsWith('--locate') ? it.launcher : JSON.stringify(binary(args, e.init?.stdin ?? ''))
+    const stdout = args.startsWith('--locate')
+      ? it.launcher
+      : JSON.stringify(binary(args, e.init?.stdin ?? ''))
     const ending = it.fails
       ? { exitCode: 1, stderr: 'ctxview: no luck' }
       : { exitCode: 0, stderr: '' }
@@ -64,6 +65,7 @@ export function world(on: On) {
     return { value: { startedAt: 0, rateLimits: [], context } as never }
   })
   on('wasm.compile', () => ({ deny: 'no WebAssembly' }))
+  on('session.surfaces', () => ({ value: ['terminal'] }))
   on('env.get', () => ({ value: undefined }))
   on('fs.stat', () => ({ value: { kind: 'file', mtimeMs: it.stamp, size: 1 } as never }))
   on('ui.log', (_$, e) => {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use ctxview_core::Tokens;
-use ctxview_meter::gauge::{Inherited, may_grow};
+use ctxview_meter::client::{Global, Setup};
+use ctxview_meter::gauge::{Earlier, Hint, Inherited, Memory, Reported, Sighting, Word, may_grow};
+use ctxview_meter::models;
 use ctxview_meter::options::NudgeOn;
 use ctxview_transcript::tail::{Last, Opening, Stretch, Tail, Thread};
 
 use super::{Gauge, Transcript};
 use crate::host::paths;
-use crate::platform::files;
 use crate::state::{Locked, StateDir};
 
 impl Gauge<'_> {
@@ -38,6 +39,38 @@ impl Gauge<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Looks behind the tail, in the two cases in which it can mislead.
+    pub(super) fn earlier(&self, word: Word, tail: &Tail) -> Earlier {
+        match (word, &tail.last) {
+            (
+                Word::Sighting(Sighting { reported: Reported::Usage { .. }, .. }),
+                Last::Compaction(_),
+            ) => {
+                let before = self.readable(|it| it.tail_before(tail.offset));
+                let compacted = before.as_ref().and_then(Tail::reply).map(|reply| reply.held);
+                Earlier { compacted, fell_back: false }
+            }
+            (Word::Hint(Hint { model: None, .. }), _) if tail.switched_to.is_none() => {
+                let fell_back = tail.model().is_some_and(|model| self.fell_back_to(model));
+                Earlier { compacted: None, fell_back }
+            }
+            _ => Earlier::default(),
+        }
+    }
+
+    fn fell_back_to(&self, model: &str) -> bool {
+        let (Memory { client, history, .. }, global) = (&self.memory, &Global::default());
+        let setup = Setup { env: self.env, settings: self.settings, global, version: None };
+        let flagged = client.flags.as_ref().and_then(|flags| flags.model.clone());
+        let chosen = flagged.or_else(|| setup.model()).unwrap_or(models::DEFAULT.into());
+        let first = history.first.as_ref().and_then(|first| first.model.as_deref());
+        // Nearly every session is spared the search.
+        let is_usual =
+            [Some(&*chosen), first].into_iter().flatten().all(|it| models::is_same(it, model));
+        let record = format!("\"fallbackModel\":\"{model}\"");
+        !is_usual && self.readable(|it| it.ends_near(&record)).unwrap_or(false)
     }
 
     /// Brings up to date what the nudge goes by.
@@ -86,9 +119,7 @@ impl Gauge<'_> {
         let Some((id, transcript)) = self.session.id.zip(self.session.transcript) else {
             return Tokens::ZERO;
         };
-        let mut files = files::children(&paths::subagents_of(transcript))
-            .filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))
-            .peekable();
+        let mut files = paths::subagent_transcripts(transcript).peekable();
         if files.peek().is_none() {
             return Tokens::ZERO;
         }

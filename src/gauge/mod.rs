@@ -6,6 +6,7 @@ mod lessons;
 mod transcript;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ctxview_meter::client::{Settings, Version};
 use ctxview_meter::gauge::{self, Hint, Memory, Scene, Sighting, Snapshot, Word};
@@ -14,8 +15,8 @@ use ctxview_transcript::tail::{Tail, Thread};
 use transcript::{Transcript, stamp_of};
 pub use transcript::{wait_for_calls, wait_for_turns_end};
 
-use crate::host::{paths, settings};
-use crate::platform::Env;
+use crate::host::{flags, paths, settings};
+use crate::platform::{Env, files};
 use crate::state::{self, Locked, StateDir, log};
 
 /// Whose window is read.
@@ -56,19 +57,30 @@ pub struct Gauge<'a> {
 impl<'a> Gauge<'a> {
     /// From inside a session. Other processes wait until this is saved or dropped.
     pub fn open(env: &'a Env, settings: &'a Settings, session: Session<'a>) -> Self {
-        let lock = |path: PathBuf| {
-            Locked::<Memory>::open(&path)
-                .inspect_err(|error| {
-                    log::record(env, format!("cannot use {}: {error}", path.display()))
-                })
-                .ok()
+        // Whoever kept the lock through one wait will keep it through a second.
+        static IS_STUCK: AtomicBool = AtomicBool::new(false);
+        let lock = |path: &PathBuf| {
+            let note = |error: &std::io::Error| {
+                IS_STUCK.store(true, Ordering::Relaxed);
+                log::record(env, format!("cannot use {}: {error}", path.display()))
+            };
+            Locked::<Memory>::open(path).inspect_err(note).ok()
         };
-        let mut record = session.record(env).and_then(lock);
-        if record.as_ref().is_some_and(Locked::was_damaged) {
+        let path = session.record(env);
+        let mut record = path.as_ref().filter(|_| !IS_STUCK.load(Ordering::Relaxed)).and_then(lock);
+        let is_damaged = record.as_ref().is_some_and(Locked::was_damaged);
+        if is_damaged {
             log::record(env, "a session's state was damaged, and has been started afresh");
         }
-        let memory = record.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        let memory = memory.entered(env.client_pid(), Version::of_parent(env));
+        let stored =
+            record.as_deref_mut().map(std::mem::take).or_else(|| files::read_json(path.as_ref()?));
+        let is_lost = is_damaged || stored.is_none() && path.is_some_and(|path| path.exists());
+        let mut memory =
+            stored.unwrap_or_default().entered(env.client_pid(), Version::of_parent(env));
+        memory.client.is_lost |= is_lost;
+        if let (None, Some(pid)) = (&memory.client.flags, env.client_pid()) {
+            memory.client.flags = Some(flags::of_client(pid));
+        }
         Self { record, is_inside: true, ..Self::new(env, settings, session, memory) }
     }
 
@@ -106,6 +118,7 @@ impl<'a> Gauge<'a> {
             tail: &tail,
             stamp,
             lesson: lesson.as_ref(),
+            earlier: self.earlier(word, &tail),
             of_mod: of_mod.as_ref().map(|(reading, is_later)| (reading, *is_later)),
         };
         let snapshot;

@@ -66,7 +66,11 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn tail(&self) -> io::Result<Tail> {
-        Tail::read(self.open()?, self.len(), self.thread)
+        self.tail_before(self.len())
+    }
+
+    pub fn tail_before(&self, end: u64) -> io::Result<Tail> {
+        Tail::read(self.open()?, end, self.thread)
     }
 }
 

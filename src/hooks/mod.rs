@@ -39,8 +39,9 @@ struct Hook<'a> {
 impl Hook<'_> {
     /// All three files. A hook with nothing to say never opens the project's.
     fn settings(&self) -> &Settings {
-        self.settings
-            .get_or_init(|| settings::with_project(self.user_settings.take(), &self.project))
+        self.settings.get_or_init(|| {
+            settings::with_project(self.user_settings.take(), self.env, &self.project)
+        })
     }
 
     fn main_thread(&self) -> Session<'_> {

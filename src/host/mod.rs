@@ -1,6 +1,7 @@
 //! Claude Code's files and payloads, turned into typed values.
 
 pub mod events;
+pub mod flags;
 pub mod guard;
 pub mod input;
 pub mod paths;

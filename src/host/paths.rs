@@ -179,8 +179,26 @@ pub fn subagents_of(transcript: &Path) -> PathBuf {
     transcript.with_extension("").join("subagents")
 }
 
+/// That folder, and each workflow's in it.
+fn subagent_folders(transcript: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let folder = subagents_of(transcript);
+    let workflows = folder.join("workflows");
+    std::iter::once(folder)
+        .chain(std::iter::once_with(move || files::children(&workflows)).flatten())
+}
+
+pub fn subagent_transcripts(transcript: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let all = subagent_folders(transcript).flat_map(|folder| files::children(&folder));
+    all.filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))
+        .filter(|path| session_of(path).starts_with("agent-"))
+}
+
+/// Where it is, or else where it will most likely be.
 pub fn subagent_transcript(transcript: &Path, agent: &str) -> Option<PathBuf> {
-    Some(subagents_of(transcript).join(format!("agent-{}.jsonl", plain(agent)?)))
+    let name = format!("agent-{}.jsonl", plain(agent)?);
+    let found =
+        subagent_folders(transcript).map(|folder| folder.join(&name)).find(|it| it.exists());
+    found.or_else(|| Some(subagents_of(transcript).join(name)))
 }
 
 /// An id that can go into a file name as it is.

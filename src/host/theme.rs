@@ -1,5 +1,10 @@
 //! The colours of Claude Code's themes.
 
+use serde::Deserialize;
+
+use super::paths;
+use crate::platform::{Env, files};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Colour {
     /// `None` in a theme that keeps to the terminal's own palette.
@@ -19,9 +24,27 @@ pub struct Theme {
 }
 
 impl Theme {
-    /// `auto`, and any name that is not known, give the dark theme.
-    pub fn named(name: Option<&str>) -> Self {
-        let name = name.unwrap_or_default().trim().to_ascii_lowercase();
+    /// By the `theme` setting. A custom theme has the colours of the one that it is based on.
+    pub fn of(setting: Option<&str>, env: &Env) -> Self {
+        #[derive(Deserialize)]
+        struct Custom {
+            base: String,
+        }
+        let base = |name: &str| {
+            let file = paths::config_dir(env).join("themes").join(format!("{name}.json"));
+            files::read_json::<Custom>(&file).map(|theme| theme.base)
+        };
+        let setting = setting.unwrap_or_default().trim();
+        match setting.strip_prefix("custom:") {
+            Some(name) => Self::named(&base(name).unwrap_or_default()),
+            None if setting.eq_ignore_ascii_case("auto") && is_light(env) => Self::named("light"),
+            None => Self::named(setting),
+        }
+    }
+
+    /// A name that is not known gives the dark theme.
+    fn named(name: &str) -> Self {
+        let name = name.to_ascii_lowercase();
         let is_light = name.starts_with("light");
         let rgb = match (is_light, name.ends_with("daltonized")) {
             (false, false) => [[177, 185, 249], [255, 193, 7], [255, 107, 128], [168, 168, 168]],
@@ -43,4 +66,10 @@ impl Theme {
             .map(|(rgb, basic)| Colour { rgb: dim.rgb.and(Some(rgb)), basic });
         Self { permission, warning, error, dim, claude, plan_mode }
     }
+}
+
+/// By the background's number among the 16 colours. Asking the terminal would take the client's keys.
+fn is_light(env: &Env) -> bool {
+    let background = env.var("COLORFGBG").and_then(|it| it.rsplit(';').next()?.parse::<u8>().ok());
+    matches!(background, Some(7 | 9..=15))
 }

@@ -131,7 +131,10 @@ fn drop_keys(settings: &mut Document, path: &[&str], is_meant: impl Fn(&str) -> 
 /// The options by these settings alone.
 pub fn stored(settings: &Document) -> Options {
     let user = settings.get(&[]).and_then(|all| serde_json::from_value(all).ok());
-    Options::load(&Variables::default(), &Settings::of_user(user.unwrap_or_default()))
+    Options::load(
+        &Variables::default(),
+        &Settings { user: user.unwrap_or_default(), nearer: Vec::new() },
+    )
 }
 
 pub fn stored_keys(settings: &Document, path: &[&str]) -> Vec<String> {

@@ -12,6 +12,7 @@ pub mod doctor;
 mod edit;
 mod hooks;
 mod lasting;
+mod obstacles;
 mod places;
 mod plugin;
 pub mod preview;

@@ -10,7 +10,7 @@ use super::client::{self, OLDEST_FOR_PLUGIN};
 use super::copies::{self, Copy};
 use super::receipt::Receipt;
 use super::report::{Finding, Outcome};
-use super::{Places, bundle, config, edit, hooks, lasting, plugin, status_line};
+use super::{Places, bundle, config, edit, hooks, lasting, obstacles, plugin, status_line};
 use crate::host::settings_edit::Document;
 use crate::platform::{Env, shell, words};
 
@@ -70,7 +70,9 @@ impl<'a> Plan<'a> {
 
     pub fn carry_out(&self) -> anyhow::Result<Outcome> {
         let done = edit::carry_out(&self.places, &self.copies, |it, of| self.change(it, of))?;
-        Ok(Outcome::of(done, &self.places))
+        let mut outcome = Outcome::of(done, &self.places);
+        outcome.findings.extend(obstacles::for_setup(self.env, &self.places));
+        Ok(outcome)
     }
 
     fn change(

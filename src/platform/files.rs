@@ -58,6 +58,16 @@ pub fn same_file(one: &Path, other: &Path) -> bool {
     matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }
 
+/// Whether this process's user owns a file. On Windows, never.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn is_this_users(path: &Path) -> bool {
+    #[cfg(unix)]
+    if let Ok(file) = path.metadata() {
+        return std::os::unix::fs::MetadataExt::uid(&file) == rustix::process::geteuid().as_raw();
+    }
+    false
+}
+
 /// The folder in which programs keep this user's state.
 pub fn state_home(env: &Env) -> PathBuf {
     let (variable, in_home) = ctxview_meter::places::state_home(std::env::consts::OS);

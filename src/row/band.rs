@@ -51,7 +51,9 @@ pub fn main_thread(figures: &Figures, env: &Env) -> Answer {
 
     let mut watch = vec![paths::user_settings(env), visibility::marker(env)];
     // Each file costs the client a little at every check, and these two are seldom there.
-    watch.extend(settings::project_files(&session.root).into_iter().filter(|file| file.exists()));
+    watch.extend(
+        settings::project_files(env, &session.root).into_iter().filter(|file| file.exists()),
+    );
     // Only the transcript says what a reply without usage means, and it lags.
     watch.extend(transcript.filter(|_| sighting.reported == Reported::Unbilled));
     let shows_branch = !band.layouts.is_empty() && options.segments.contains(&Segment::Branch);

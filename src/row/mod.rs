@@ -24,12 +24,12 @@ fn completed(
     env: &Env,
 ) -> Facts {
     let shows = |segment| options.segments.contains(&segment);
-    let worktree = folder.filter(|_| shows(Segment::Branch)).and_then(Worktree::around);
+    let checked_out = || Worktree::around(folder.filter(|_| shows(Segment::Branch))?)?.branch();
     Facts {
         price: (shows(Segment::Cache) || options.nudge)
             .then(|| settings::price_of(model, env))
             .flatten(),
-        branch: worktree.and_then(|worktree| worktree.branch()),
+        branch: facts.branch.clone().or_else(checked_out),
         ..facts.at(
             folder.map(Path::to_string_lossy).as_deref(),
             env.home.as_deref().and_then(Path::to_str),

@@ -37,8 +37,7 @@ pub fn cleanup(history: &History, selection: &Selection, env: &Env) -> Option<Cl
     if selection.roots_are_named || selection.session.is_some() {
         return None;
     }
-    let nearest_first = settings::project_files(&paths::project(env));
-    let mut all = nearest_first.into_iter().chain([paths::user_settings(env)]);
+    let mut all = settings::all_files(env, &paths::project(env)).into_iter();
     let set = all.find_map(|file| files::read_json::<Said>(&file)?.cleanup_period_days);
     let days = set.filter(|days| *days > 0).unwrap_or(USUAL_DAYS);
     let now = Timestamp::try_from(env.now).ok()?;

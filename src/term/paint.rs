@@ -43,7 +43,7 @@ impl Painter {
             _ if term.contains("256") => Depth::Indexed,
             _ => Depth::Basic,
         };
-        Self { theme: Theme::named(theme), depth }
+        Self { theme: Theme::of(theme, env), depth }
     }
 
     /// For a report, which has colour only on a terminal.

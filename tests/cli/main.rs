@@ -4,6 +4,7 @@ mod band;
 #[cfg(feature = "code")]
 mod code;
 mod context;
+mod figures;
 mod handoff;
 mod help;
 mod hooks;

@@ -57,10 +57,13 @@ fn the_manual_lists_every_option_with_its_default() {
 fn the_mod_asks_for_every_variable_that_the_meter_reads() {
     let source = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/mod/register.ts"));
     let asks: String = source.unwrap().split_whitespace().collect();
-    let of_client = include_str!("../../crates/meter/src/client/setup.rs")
-        .split('"')
-        .filter(|word| ["CLAUDE_", "ANTHROPIC_", "DISABLE_"].iter().any(|it| word.starts_with(it)))
-        .map(str::to_owned);
+    let of_client = concat!(
+        include_str!("../../crates/meter/src/client/setup.rs"),
+        include_str!("../../crates/meter/src/client/names.rs"),
+    )
+    .split('"')
+    .filter(|word| ["CLAUDE_", "ANTHROPIC_", "DISABLE_"].iter().any(|it| word.starts_with(it)))
+    .map(str::to_owned);
     let of_options = TABLE.iter().map(|spec| {
         let words =
             spec.key.chars().map(|c| if c.is_uppercase() { format!("_{c}") } else { c.into() });

@@ -61,7 +61,10 @@ fn the_clients_margins_and_padding_are_left_free() {
     let width = |machine: &Machine| drawn(machine, &[], json!({})).chars().count();
     let machine = Machine::new().with("COLUMNS", "71");
     assert_eq!(width(&machine), 67);
-    write(&machine.user_settings(), r#"{"statusLine": {"padding": 1}}"#);
+    write(
+        &machine.user_settings(),
+        r#"{"statusLine": {"type": "command", "command": "ctxview statusline", "padding": 1}}"#,
+    );
     assert_eq!(width(&machine), 59);
     assert_eq!(width(&Machine::new().with("COLUMNS", "70")), 59);
 }

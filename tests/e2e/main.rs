@@ -4,6 +4,7 @@
 mod bare;
 mod conformance;
 mod context;
+mod drawn;
 mod handoff;
 mod install;
 mod meter;

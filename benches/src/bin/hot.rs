@@ -61,10 +61,7 @@ fn through_launcher() -> Result<Vec<Contender>> {
             .context("hooks.json has changed its shape")?;
         Ok((event.to_owned(), event, line.to_owned()))
     };
-    ["PostToolBatch", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
-        .into_iter()
-        .map(line)
-        .collect()
+    ["PostToolBatch", "UserPromptSubmit"].into_iter().map(line).collect()
 }
 
 fn measure(
@@ -85,8 +82,7 @@ fn measure(
         Ok(command)
     };
     // A command that had stopped working would look fast.
-    for (name, event, line) in contenders.iter().filter(|(_, event, _)| !event.ends_with("ToolUse"))
-    {
+    for (name, event, line) in contenders {
         session.take_turn(if *event == "PostToolBatch" { 200_000 } else { 350_000 }, 40)?;
         let said = String::from_utf8(command(&session, line, event)?.output()?.stdout)?;
         ensure!(said.contains("until auto-compact"), "{name} answered {said:?}");

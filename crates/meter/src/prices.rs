@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ctxview_core::{Price, Tokens};
 use serde::{Deserialize, Serialize};
 
+use crate::client::Names;
 use crate::models;
 
 /// A cache read as a share of the input's rate, for a new model whose entry does not give it.
@@ -12,8 +13,9 @@ const USUAL_CACHE_READ: f64 = 0.1;
 
 #[derive(Debug, Default)]
 pub struct Prices {
-    /// By [`models::name`].
-    overrides: BTreeMap<String, Price>,
+    /// By [`key`].
+    overrides: Vec<(String, Price)>,
+    names: Names,
 }
 
 /// Whose prices a report rests on.
@@ -44,12 +46,29 @@ pub struct Entry {
 
 impl Prices {
     pub fn find(&self, id: &str) -> Option<Price> {
-        self.overrides.get(&models::name(id)).copied().or_else(|| Some(models::find(id)?.price))
+        let model = self.names.resolve(id);
+        let of_model = |(name, _): &&(String, _)| {
+            let resolved = self.names.resolve(name);
+            (resolved != *name || models::find_spelled(name).is_some())
+                && models::is_same(&resolved, &model)
+        };
+        let (mut spelled, mut all) = (self.overrides.iter(), self.overrides.iter());
+        let own = spelled.find(|(name, _)| *name == key(id)).or_else(|| all.find(of_model));
+        own.map(|(_, price)| *price).or_else(|| Some(models::find(&model)?.price))
+    }
+
+    /// For a user whose settings and variables name models in this way.
+    pub fn under(self, names: Names) -> Self {
+        Self { names, ..self }
     }
 
     /// The table's models in its order, then those that only the user has priced.
     pub fn all(&self) -> Vec<(&str, Price)> {
-        let own = self.overrides.keys().map(String::as_str).filter(|id| models::find(id).is_none());
+        let own = self
+            .overrides
+            .iter()
+            .map(|(id, _)| id.as_str())
+            .filter(|id| models::find_spelled(id).is_none());
         let names = models::MODELS.iter().map(|model| model.id).chain(own);
         names.filter_map(|name| Some((name, self.find(name)?))).collect()
     }
@@ -62,15 +81,21 @@ impl Prices {
     pub fn parse(text: &str) -> Result<Self, String> {
         let entries: BTreeMap<String, Entry> =
             serde_json::from_str(text).map_err(|error| error.to_string())?;
-        let mut overrides = BTreeMap::new();
+        let mut overrides = Vec::new();
         for (id, entry) in entries {
             let price = entry.price(&id).map_err(|problem| format!("{id}: {problem}"))?;
-            if overrides.insert(models::name(&id), price).is_some() {
-                return Err(format!("{} has two entries; keep one", models::name(&id)));
+            if overrides.iter().any(|(name, _)| *name == key(&id)) {
+                return Err(format!("{} has two entries; keep one", key(&id)));
             }
+            overrides.push((key(&id), price));
         }
-        Ok(Self { overrides })
+        Ok(Self { overrides, ..Self::default() })
     }
+}
+
+/// A gateway's spelling of a model may have a price of its own.
+fn key(id: &str) -> String {
+    models::find_spelled(id).map_or_else(|| models::canonical(id), |model| model.id.to_owned())
 }
 
 impl From<Price> for Entry {
@@ -92,7 +117,7 @@ impl From<Price> for Entry {
 
 impl Entry {
     fn price(&self, id: &str) -> Result<Price, String> {
-        let base = match (&self.like, models::find(id), self.input.zip(self.output)) {
+        let base = match (&self.like, models::find_spelled(id), self.input.zip(self.output)) {
             (Some(like), ..) => {
                 models::find(like).ok_or_else(|| format!("\"like\": {like} is not known"))?.price
             }
@@ -101,7 +126,9 @@ impl Entry {
                 Price::from_rates([input, output, input * USUAL_CACHE_READ])
             }
             (None, None, None) => {
-                return Err(r#"a new model needs "input" and "output", or "like""#.into());
+                models::find(id)
+                    .ok_or(r#"a new model needs "input" and "output", or "like""#)?
+                    .price
             }
         };
         let rate = |given: Option<f64>, otherwise: f64| match given {
@@ -146,6 +173,16 @@ mod tests {
         let file = r#"{"new": {"input": 10, "output": 30}, "proxy": {"like": "claude-haiku-4-5"}}"#;
         assert_eq!(rates(file, "new"), [10.0, 30.0, 12.5, 20.0, 1.0]);
         assert_eq!(rates(file, "PROXY"), [1.0, 5.0, 1.25, 2.0, 0.1]);
+    }
+
+    #[test]
+    fn a_gateways_spelling_has_its_models_price_unless_it_is_given_its_own() {
+        let file = r#"{"claude-opus-4-8": {"output": 7}, "claude-opus-4-8-eu": {"output": 9}}"#;
+        let output = |id| rates(file, id)[1];
+        assert_eq!(
+            ["x/claude-opus-4.8", "claude-opus-4-8-eu", "x/claude-opus-4.7"].map(output),
+            [7.0, 9.0, 25.0]
+        );
     }
 
     #[test]

@@ -15,7 +15,6 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::settings;
-use crate::platform::git::Worktree;
 use crate::platform::{Env, files};
 
 /// Why a path is not read.
@@ -65,7 +64,7 @@ impl Rules {
         let (home, mut always) = (home.as_deref(), Lists::default());
         let inside = cwd.ancestors().take_while(|it| it.starts_with(project) && *it != project);
         let (of_user, config) = (super::paths::user_settings(env), super::paths::config_dir(env));
-        let files = sources(env, project);
+        let files = settings::all_files(env, project);
         for start in inside.chain([project]) {
             for file in &files {
                 let settings = if *file == of_user { &config } else { start };
@@ -153,23 +152,6 @@ impl Lists {
         self.covered.push(patterns.build().ok_or("its patterns are too many")?);
         Ok(())
     }
-}
-
-/// The organisation's settings files, the main repository's local one, the project's and the user's.
-fn sources(env: &Env, project: &Path) -> Vec<PathBuf> {
-    let managed = Path::new(match std::env::consts::OS {
-        "macos" => "/Library/Application Support/ClaudeCode",
-        "windows" => r"C:\Program Files\ClaudeCode",
-        _ => "/etc/claude-code",
-    });
-    let mut all = vec![managed.join("managed-settings.json")];
-    let added = files::children(&managed.join("managed-settings.d"));
-    all.extend(added.filter(|file| file.extension().is_some_and(|ending| ending == "json")));
-    let main = Worktree::around(project).and_then(|worktree| worktree.main_root());
-    all.extend(main.map(|root| root.join(".claude").join("settings.local.json")));
-    all.extend(settings::project_files(project));
-    all.push(super::paths::user_settings(env));
-    all
 }
 
 /// The `deny` and the `ask` list of a settings file, whatever is wrong with the rest of it.

@@ -16,16 +16,16 @@ pub use state::clear_log;
 
 use super::config::Listing;
 use super::report::{self, Finding, Status};
-use super::{Places, client, plugin, status_line};
+use super::{Places, client, obstacles, plugin};
 use crate::gauge;
-use crate::host::paths;
 use crate::host::settings_edit::{self, Document, Unparsed};
+use crate::host::{paths, settings};
 use crate::platform::{Env, files};
 
 const CHECKS: [fn(&Machine) -> Vec<Finding>; 13] = [
     parts::binary,
     parts::client,
-    settings,
+    settings_files,
     parts::plugin,
     parts::status_line,
     parts::row,
@@ -78,13 +78,15 @@ struct File {
     /// Empty if the file cannot be read, as it then is to Claude Code.
     settings: Document,
     error: Option<anyhow::Error>,
+    /// The value for which Claude Code skips it.
+    fault: Option<String>,
 }
 
 impl File {
     fn read(path: PathBuf) -> Self {
-        match settings_edit::read(&path) {
-            Ok(settings) => Self { path, settings, error: None },
-            Err(error) => Self { path, settings: Document::empty(), error: Some(error) },
+        match (settings_edit::read(&path), settings::fault_in(&path)) {
+            (Ok(settings), None) => Self { path, settings, error: None, fault: None },
+            (read, fault) => Self { path, settings: Document::empty(), error: read.err(), fault },
         }
     }
 }
@@ -94,7 +96,7 @@ impl<'a> Machine<'a> {
         let (places, project) = (Places::of(env)?, paths::project(env));
         let user = File::read(places.settings());
         let listing = Listing::of(&user.settings, &project, env);
-        let nearer = crate::host::settings::project_files(&project);
+        let nearer = [settings::managed_files(), settings::project_files(env, &project)].concat();
         // In the home folder, the project's file is the user's.
         let nearer =
             nearer.into_iter().filter(|path| path.exists() && !files::same_file(path, &user.path));
@@ -127,7 +129,7 @@ impl<'a> Machine<'a> {
 
     /// With settings that cannot be read, that a part seems to be missing is no news.
     fn is_readable(&self) -> bool {
-        self.files.iter().all(|file| file.error.is_none())
+        self.files.iter().all(|file| file.error.is_none() && file.fault.is_none())
     }
 
     fn is_in_session(&self) -> bool {
@@ -140,34 +142,23 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn settings(machine: &Machine) -> Vec<Finding> {
-    const TOPIC: &str = "Settings";
-    let is_line = |line: &Value| line["type"] == "command" && line["command"].is_string();
+fn settings_files(machine: &Machine) -> Vec<Finding> {
+    use obstacles::TOPIC;
     let of_file = |file: &File| {
         let name = machine.show(file);
-        let ignored = "Correct it: Claude Code loads nothing from a file with a mistake.";
         match file.error.as_ref().map(|error| (error.downcast_ref::<Unparsed>(), error)) {
             Some((Some(it), _)) => {
-                Finding::problem(TOPIC, format!("{name}, {}", it.fault), ignored)
+                Finding::problem(TOPIC, format!("{name}, {}", it.fault), obstacles::SKIPPED)
             }
             Some((None, error)) => {
                 Finding::problem(TOPIC, format!("{error:#}"), "Make it a file that you can read.")
             }
-            None if file.settings.get(&["statusLine"]).is_some_and(|line| !is_line(&line)) => {
-                Finding::problem(TOPIC, format!("{name}: {}", status_line::MALFORMED), ignored)
-            }
+            None if let Some(fault) = &file.fault => obstacles::skipped(&name, fault),
             None if file.path.exists() => Finding::fine(TOPIC, name),
             None => Finding::fine(TOPIC, format!("none yet at {name}")),
         }
     };
     let mut findings: Vec<Finding> = machine.files.iter().rev().map(of_file).collect();
-    if let Some((Value::Bool(true), file)) = machine.setting(&["disableAllHooks"]) {
-        let text = "`disableAllHooks` stops the hooks and the status line";
-        findings.push(Finding::problem(
-            TOPIC,
-            text,
-            format!("Take it out of {}.", machine.show(file)),
-        ));
-    }
+    findings.extend(obstacles::switches(machine.env, &machine.places));
     findings
 }

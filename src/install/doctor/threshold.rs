@@ -2,7 +2,8 @@
 
 use ctxview_core::threshold::{Mode, SMALLEST_CHOICE};
 use ctxview_core::{Source, Tokens};
-use ctxview_meter::gauge::Snapshot;
+use ctxview_meter::client::Names;
+use ctxview_meter::gauge::{Guess, Snapshot};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -76,7 +77,29 @@ fn describe(session: &str, snapshot: &Snapshot, machine: &Machine) -> Finding {
         Source::Settings => format!("set by {}", setting(limit.mode, model, machine)),
     };
     let model = if model.is_empty() { "the default model" } else { model };
-    Finding::fine(TOPIC, format!("{session} on {model} {end}, {source}"))
+    let text = format!("{session} on {model} {end}, {source}");
+    let unmeasured = machine.client.filter(|version| !version.is_measured()).map(Guess::Version);
+    let is_new = std::ptr::eq(snapshot, &machine.new_session);
+    match snapshot.guess.or(unmeasured.filter(|_| is_new)) {
+        Some(guess) => {
+            Finding::note(TOPIC, format!("{text}. That is a guess: {guess}"), remedy(guess))
+        }
+        None => Finding::fine(TOPIC, text),
+    }
+}
+
+fn remedy(guess: Guess) -> &'static str {
+    match guess {
+        Guess::Model => {
+            "The mark goes once the status line or the plugin has seen a reply. If the id stands \
+             for a Claude model, say so in the `modelOverrides` setting."
+        }
+        Guess::Flag => "The plugin has the exact figure, from Claude Code itself.",
+        Guess::StandIn => "The mark goes with the next reply.",
+        Guess::Version(_) | Guess::Provider | Guess::LostState => {
+            "The mark goes once Claude Code confirms the figure to the plugin or the status line."
+        }
+    }
 }
 
 fn variables(mode: Mode, machine: &Machine) -> Vec<String> {
@@ -98,7 +121,9 @@ fn setting(mode: Mode, model: &str, machine: &Machine) -> String {
         ("autoCompactEnabled", file.or_else(|| Some(paths::global_config(machine.env))))
     } else {
         let settings = settings::load(machine.env, &paths::project(machine.env));
-        let size = settings.compaction_window(model).map(|size| size.0 as f64);
+        let size = settings
+            .compaction_window(model, &Names::of(&settings, machine.env))
+            .map(|size| size.0 as f64);
         let has_it =
             |block: &Value| block["autoCompactWindow"].as_f64().is_some_and(|it| Some(it) == size);
         let sets_it = |all: Value| {

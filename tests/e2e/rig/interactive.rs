@@ -43,6 +43,16 @@ impl Rig {
         self.terminal().press(keys);
     }
 
+    /// Answers a question, which takes no key in its first moment.
+    #[track_caller]
+    pub fn choose(&self, keys: &str, is_done: impl Fn(&Screen) -> bool) {
+        let done = within(patience(), || {
+            self.press(keys);
+            within(Duration::from_secs(3), || is_done(&self.screen()).then_some(()))
+        });
+        assert!(done.is_some(), "{keys:?} was never taken:\n{}", self.screen());
+    }
+
     /// Types a prompt or a slash command and submits it, also during a turn.
     #[track_caller]
     pub fn submit(&self, line: &str) {

@@ -162,6 +162,14 @@ impl Rig {
         text.map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap())
     }
 
+    /// For a project that has been moved.
+    pub fn trust_project(&self) {
+        let file = self.home.join(".claude.json");
+        let mut notes = serde_json::from_slice::<Value>(&fs::read(&file).unwrap()).unwrap();
+        notes["projects"][self.project.to_str().unwrap()]["hasTrustDialogAccepted"] = json!(true);
+        fs::write(file, notes.to_string()).unwrap();
+    }
+
     /// Writes a file of the project.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(name);
@@ -276,7 +284,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn lay_over(base: &mut Value, more: Value) {
+pub fn lay_over(base: &mut Value, more: Value) {
     match more {
         Value::Object(fields) if base.is_object() => {
             fields.into_iter().for_each(|(key, value)| lay_over(&mut base[key], value));

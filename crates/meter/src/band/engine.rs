@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::client::Version;
-use crate::gauge::{Reported, Sighting};
+use crate::gauge::{Reported, Sighting, StandIn};
 use crate::row::{self, Cache, Facts};
 
 /// A row of the client's `/context`.
@@ -69,6 +69,7 @@ struct Requests {
     has_sent: bool,
     replies: u64,
     lacks_usage: bool,
+    stand_in: Option<StandIn>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -150,6 +151,7 @@ impl Figures {
             replies: self.requests.replies,
             turn: self.session.prompt.as_deref(),
             engine_limit: self.limit(),
+            stand_in: self.requests.stand_in.as_ref(),
             engine_estimate: breakdown
                 .total_tokens
                 .filter(|_| !matches!(reported, Reported::Usage { .. })),

@@ -46,6 +46,8 @@ lenient! {
         version: Option<String>,
         model: Model,
         workspace: Workspace,
+        /// In a session that the client has moved into a worktree of its own making.
+        worktree: Worktree,
         cost: Cost,
         context_window: ContextWindow,
         /// Missing until this process has had a reply.
@@ -56,6 +58,10 @@ lenient! {
     struct Model {
         id: Option<String>,
         display_name: Option<String>,
+    }
+
+    struct Worktree {
+        branch: Option<String>,
     }
 
     struct Workspace {
@@ -175,6 +181,7 @@ impl StatusPayload {
             }),
             five_hours: limit(&self.rate_limits.five_hour),
             seven_days: limit(&self.rate_limits.seven_day),
+            branch: self.worktree.branch.clone(),
             ..Facts::default()
         }
     }

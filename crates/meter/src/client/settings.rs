@@ -8,17 +8,18 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::Variables;
+use super::{Names, Variables};
 use crate::models;
 
 /// Where the plugin's options are: installed from its marketplace, or loaded with `--plugin-dir`.
 pub const PLUGIN_KEYS: [&str; 2] = ["ctxview@ctxview", "ctxview"];
 
-const WANTED: [&str; 8] = [
+const WANTED: [&str; 9] = [
     "autoCompactEnabled",
     "autoCompactWindow",
     "env",
     "model",
+    "modelOverrides",
     "modelSettings",
     "pluginConfigs",
     "statusLine",
@@ -33,24 +34,33 @@ pub struct Global {
     pub theme: Option<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Settings {
-    /// The nearest first: the project's local file, the project's, the user's.
-    pub files: [Layer; 3],
+    /// All that beat the user's, the one that wins first: the organisation's, then the project's.
+    pub nearer: Vec<Layer>,
+    pub user: Layer,
 }
 
 impl Settings {
-    pub fn of_user(user: Layer) -> Self {
-        Self { files: [Layer::default(), Layer::default(), user] }
-    }
-
     #[cfg(test)]
     pub(crate) fn of(files: [Value; 3]) -> Self {
-        Self { files: files.map(|file| Layer::deserialize(file).unwrap()) }
+        let [local, shared, user] = files.map(|file| Layer::deserialize(file).unwrap());
+        Self { nearer: vec![local, shared], user }
+    }
+
+    fn files(&self) -> impl Iterator<Item = &Layer> {
+        self.nearer.iter().chain([&self.user])
+    }
+
+    /// Each model, and the id under which a gateway or a provider has it.
+    pub fn model_overrides(&self) -> impl Iterator<Item = (&str, &str)> {
+        let blocks = self.files().filter_map(|file| file.0.get("modelOverrides")?.as_object());
+        blocks.flatten().filter_map(|(model, id)| Some((model.as_str(), id.as_str()?)))
     }
 
     /// The compaction window that is set for a model. `None` leaves it to the model's default.
-    pub fn compaction_window(&self, model: &str) -> Option<Tokens> {
+    pub fn compaction_window(&self, model: &str, names: &Names) -> Option<Tokens> {
         let count = |value: &Value| {
             let whole = value.as_f64().filter(|number| number.fract() == 0.0)?;
             Some(Tokens(whole as u64)).filter(|size| *size >= SMALLEST_CHOICE)
@@ -59,9 +69,9 @@ impl Settings {
             let per_model =
                 |value: &Value| if value == "auto" { Some(None) } else { count(value).map(Some) };
             let top_level = || count(file.0.get("autoCompactWindow")?).map(Some);
-            file.windows_of(model).find_map(per_model).or_else(top_level)
+            file.windows_of(model, names).into_iter().find_map(per_model).or_else(top_level)
         };
-        self.files.iter().find_map(of_file).flatten()
+        self.files().find_map(of_file).flatten()
     }
 
     pub fn auto_compact(&self) -> Option<bool> {
@@ -88,21 +98,20 @@ impl Settings {
 
     /// The `env` blocks, which the client lays over its own environment: the nearest first.
     pub fn variables(&self) -> Variables {
-        let blocks = self.files.iter().filter_map(|file| file.0.get("env")?.as_object());
+        let blocks = self.files().filter_map(|file| file.0.get("env")?.as_object());
         blocks.flatten().map(|(name, value)| (name, as_typed(value))).collect()
     }
 
     /// ctxview's options. A project's files are left out, so that a repository cannot speak to Claude.
     pub fn options(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let [.., user] = &self.files;
         let stored = PLUGIN_KEYS
             .into_iter()
-            .filter_map(|key| user.0.get("pluginConfigs")?[key]["options"].as_object());
+            .filter_map(|key| self.user.0.get("pluginConfigs")?[key]["options"].as_object());
         stored.flatten().map(|(key, value)| (key.as_str(), value))
     }
 
     fn nearest<'a, T>(&'a self, key: &str, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
-        self.files.iter().find_map(|file| read(file.0.get(key)?))
+        self.files().find_map(|file| read(file.0.get(key)?))
     }
 }
 
@@ -120,22 +129,21 @@ pub fn as_typed(value: &Value) -> String {
 pub struct Layer(Map<String, Value>);
 
 impl Layer {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The per-model values that apply: under the model's own id first, then under its alias.
-    fn windows_of(&self, model: &str) -> impl Iterator<Item = &Value> {
-        let entries = self.0.get("modelSettings").and_then(Value::as_object);
-        let names = entries.map(|_| {
-            [
-                Some(models::canonical(model)),
-                models::find(model).and_then(|row| row.alias.map(str::to_owned)),
-            ]
-        });
-        names.into_iter().flatten().flatten().flat_map(move |name| {
-            let named = entries
-                .into_iter()
-                .flatten()
-                .filter(move |(key, _)| models::canonical(key) == name);
-            named.filter_map(|(_, settings)| settings.get("autoCompactWindow"))
-        })
+    fn windows_of(&self, model: &str, names: &Names) -> Vec<&Value> {
+        let entries = self.0.get("modelSettings").and_then(Value::as_object).into_iter().flatten();
+        let (by_alias, by_id): (Vec<_>, Vec<_>) = entries
+            .filter(|(key, _)| models::is_same(&names.resolve(key), model))
+            .partition(|(key, _)| names.is_alias(key));
+        by_id
+            .into_iter()
+            .chain(by_alias)
+            .filter_map(|(_, it)| it.get("autoCompactWindow"))
+            .collect()
     }
 }
 
@@ -179,8 +187,14 @@ mod tests {
         json!({"modelSettings": {key: top(window)}})
     }
 
+    fn usual_names() -> Names {
+        Names::of(&Settings::default(), &Variables::default())
+    }
+
     fn window(model: &str, project: Value, user: Value) -> Option<u64> {
-        Settings::of([json!({}), project, user]).compaction_window(model).map(|size| size.0)
+        Settings::of([json!({}), project, user])
+            .compaction_window(model, &usual_names())
+            .map(|size| size.0)
     }
 
     const SONNET: &str = "claude-sonnet-5-6";
@@ -192,7 +206,7 @@ mod tests {
             Some(210_000)
         );
         let all = Settings::of([top(json!(110_000)), top(json!(120_000)), top(json!(130_000))]);
-        assert_eq!(all.compaction_window(SONNET), Some(Tokens(110_000)));
+        assert_eq!(all.compaction_window(SONNET, &usual_names()), Some(Tokens(110_000)));
     }
 
     #[test]

@@ -3,8 +3,11 @@
 use ctxview_core::threshold::{Fallback, Rules, SMALLEST_CHOICE};
 use ctxview_core::{Figure, Source, Tokens};
 
-use super::{Global, Settings, Variables, Version};
+use super::{Global, Names, Settings, Variables, Version};
 use crate::models::{self, LARGE_WINDOW, STANDARD_WINDOW};
+
+const RETIRED: [&str; 4] =
+    ["claude-opus-4-0", "claude-opus-4-20250514", "claude-opus-4-1", "claude-opus-4-1-20250805"];
 
 /// How the client has been set up.
 #[derive(Debug, Clone, Copy)]
@@ -17,9 +20,37 @@ pub struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
+    /// The id of the model that the client takes this one for.
+    pub fn resolve(&self, id: &str) -> String {
+        self.names().resolve(id)
+    }
+
     /// The model that a new session starts with, if the user has chosen one.
-    pub fn model(&self) -> Option<&'a str> {
-        self.env.var("ANTHROPIC_MODEL").or(self.settings.model())
+    pub fn model(&self) -> Option<String> {
+        let in_settings = || self.settings.model().filter(|id| *id != "default");
+        let chosen = self.env.var("ANTHROPIC_MODEL").or_else(in_settings);
+        match chosen.or(self.env.var("ANTHROPIC_DEFAULT_MODEL")) {
+            Some(id) => Some(self.started_as(id)),
+            // The default is Opus with the large window, whichever model Opus is made to be.
+            None => self.env.var("ANTHROPIC_DEFAULT_OPUS_MODEL").map(|_| self.resolve("opus[1m]")),
+        }
+    }
+
+    /// The model that the client starts when it is asked for this one.
+    pub fn started_as(&self, id: &str) -> String {
+        let is_retired = RETIRED.contains(&id.trim_end_matches("[1m]")) && !self.has_provider();
+        self.resolve(if is_retired { models::DEFAULT } else { id })
+    }
+
+    /// Whether requests go to a cloud provider's own API.
+    pub fn has_provider(&self) -> bool {
+        let switches =
+            ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
+        switches.iter().any(|name| self.env.is_on(name))
+    }
+
+    fn names(&self) -> Names {
+        Names::of(self.settings, self.env)
     }
 
     /// The window that the client would report, for where it has not.
@@ -40,11 +71,17 @@ impl<'a> Setup<'a> {
             .count("CLAUDE_CODE_AUTO_COMPACT_WINDOW")
             .map(|size| (size.max(SMALLEST_CHOICE), Source::Env));
         let percent = self.env.var("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").and_then(leading_number);
+        let own_most = models::find(model).and_then(|model| model.max_output);
         Rules {
             switched_off: self.switched_off(),
-            chosen: from_env
-                .or_else(|| Some((self.settings.compaction_window(model)?, Source::Settings))),
-            max_output: self.count("CLAUDE_CODE_MAX_OUTPUT_TOKENS"),
+            chosen: from_env.or_else(|| {
+                Some((self.settings.compaction_window(model, &self.names())?, Source::Settings))
+            }),
+            max_output: self
+                .count("CLAUDE_CODE_MAX_OUTPUT_TOKENS")
+                .into_iter()
+                .chain(own_most)
+                .min(),
             percent_override: percent.filter(|percent| *percent > 0.0 && *percent <= 100.0),
             ..Rules::of_model(window, self.fallback(model, window.tokens()))
         }
@@ -141,6 +178,32 @@ mod tests {
         assert_eq!(with("claude-opus-4-5", &[]), (200_000, Reactive, 200_000));
         assert_eq!(with("local-model", &[]), (1_000_000, Auto, 967_000));
         assert_eq!(with("local-model[1m]", &[]), (1_000_000, Reactive, 1_000_000));
+    }
+
+    #[test]
+    fn a_new_session_starts_on_what_the_variables_and_aliases_make_of_the_choice() {
+        let start = |vars: &[(&str, &str)], user| {
+            let (env, settings) =
+                (vars.iter().copied().collect(), Settings::of([json!({}), json!({}), user]));
+            Setup { env: &env, settings: &settings, global: &Global::default(), version: None }
+                .model()
+        };
+        let (usual, opus) = ("ANTHROPIC_DEFAULT_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL");
+        assert_eq!(start(&[], json!({"model": "default"})), None);
+        assert_eq!(start(&[(usual, FABLE)], json!({})).unwrap(), FABLE);
+        assert_eq!(start(&[(usual, FABLE)], json!({"model": "opusplan"})).unwrap(), "sonnet");
+        assert_eq!(start(&[(opus, "claude-opus-4-6")], json!({})).unwrap(), "claude-opus-4-6[1m]");
+        assert_eq!(
+            start(&[(opus, "claude-opus-4-6")], json!({"model": "best"})).unwrap(),
+            "claude-opus-4-6"
+        );
+        assert_eq!(start(&[("ANTHROPIC_MODEL", "claude-opus-4-1")], json!({})).unwrap(), "opus");
+    }
+
+    #[test]
+    fn a_model_with_short_replies_leaves_more_room() {
+        let chosen = [("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "200000")];
+        assert_eq!(with("claude-3-5-sonnet-20241022", &chosen).2, 178_808);
     }
 
     #[test]

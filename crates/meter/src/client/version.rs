@@ -13,6 +13,17 @@ impl Version {
     /// Large models got a 400k compaction window, and `used_percentage` began to follow that window.
     pub const COMPACTION_WINDOW: Self = Self(2, 1, 337);
 
+    /// The oldest whose rules were measured, for models of the standard window alone.
+    pub const OLDEST_MEASURED: Self = Self(2, 1, 238);
+    /// The oldest at which they were measured for all models.
+    pub const LARGE_WINDOWS: Self = Self(2, 1, 296);
+    /// `scripts/check-client` says whether a later one may stand here.
+    pub const NEWEST_MEASURED: Self = Self(2, 1, 358);
+
+    pub fn is_measured(self) -> bool {
+        (Self::OLDEST_MEASURED..=Self::NEWEST_MEASURED).contains(&self)
+    }
+
     /// The first three numbers of a text such as `2.1.358 (Claude Code)`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut numbers =

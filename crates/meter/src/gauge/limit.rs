@@ -4,7 +4,7 @@ use ctxview_core::threshold::{Fallback, Rules};
 use ctxview_core::{Bounds, Content, Figure, Limit, Source, Tokens};
 use ctxview_transcript::tail::Opening;
 
-use super::{History, Learned, Reported, Sighting};
+use super::{Guess, History, Learned, Reported, Sighting};
 use crate::client::Version;
 use crate::models::{LARGE_WINDOW, USUAL_COMPACTION_WINDOW};
 
@@ -16,7 +16,9 @@ pub fn in_force(
     last: Option<Limit>,
 ) -> (Limit, Option<Limit>) {
     let expected = rules.limit();
-    if learned.expected.is_some_and(|before| before != expected) {
+    // A window that was assumed and is then confirmed is no change.
+    let figures = |it: Limit| (it.window.tokens(), it.threshold.tokens(), it.mode, it.source);
+    if learned.expected.is_some_and(|before| figures(before) != figures(expected)) {
         // Settings that were edited by hand do not reach the client, and only it can say which holds.
         let is_vouched_for = learned.bounds.is_some() || learned.engine.is_some();
         if let Some(last) = last.filter(|_| sighting.is_none() && is_vouched_for)
@@ -37,6 +39,16 @@ pub fn in_force(
     let checked = learned.bounds.map_or(expected, |bounds| bounds.check(rules));
     let limit = learned.engine.map_or(checked, |engine| rules.of_engine(engine));
     (limit, Some(limit))
+}
+
+pub fn doubted_by(guess: Option<Guess>, limit: Limit) -> Limit {
+    let Limit { compaction_window, threshold, .. } = limit;
+    let doubted = Limit {
+        compaction_window: compaction_window.doubted(),
+        threshold: threshold.doubted(),
+        ..limit
+    };
+    guess.map_or(limit, |_| doubted)
 }
 
 /// Whether a session began so large that its later windows' first requests have to be looked for.

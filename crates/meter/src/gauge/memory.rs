@@ -64,6 +64,29 @@ pub struct Client {
     pub resumed_at: Option<Id>,
     /// The last reply and its figure when the model was changed.
     pub switched_at: Option<(Id, Tokens)>,
+    pub stand_in: Option<StandIn>,
+    /// Once its command line has been looked at.
+    pub flags: Option<Flags>,
+    /// Whether an earlier record of it could not be read.
+    pub is_lost: bool,
+}
+
+/// Another model than the session's, which gave the last reply: a fallback, or a skill's own.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StandIn {
+    pub model: String,
+    /// Whether its turn has ended. The next begins on the session's model, if that answers again.
+    pub is_over: bool,
+}
+
+/// What the client's command line says, on a system that shows it.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Flags {
+    pub model: Option<String>,
+    /// Whether it may set the threshold, or leave out a settings file.
+    pub moves_threshold: bool,
 }
 
 impl Client {
@@ -77,6 +100,9 @@ impl Client {
 pub struct ModelInUse {
     pub id: String,
     pub window: Tokens,
+    /// Whether the window is the table's, for want of the client's word.
+    #[serde(default)]
+    pub is_assumed: bool,
 }
 
 /// What the status line or the mod last saw.

@@ -1,19 +1,22 @@
 //! The reading of one session, as a pure [`step`].
 
 mod content;
+mod guess;
 mod limit;
 mod memory;
 mod model;
 mod scene;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 
-use ctxview_core::{Content, Figure, Reading, Source, Tokens};
+use ctxview_core::{Content, Figure, Limit, Reading, Source, Tokens};
 use ctxview_transcript::tail::{Last, Opening};
+pub use guess::Guess;
 pub use limit::may_grow;
 use memory::{Client, Seen};
-pub use memory::{History, Inherited, Learned, Memory, ModelInUse, Stamp};
-pub use scene::{Hint, ModReading, Reported, Scene, Sighting, Word, last_id, made_any};
+pub use memory::{Flags, History, Inherited, Learned, Memory, ModelInUse, Stamp, StandIn};
+pub use scene::{Earlier, Hint, ModReading, Reported, Scene, Sighting, Word, last_id, made_any};
 
 use crate::client::{Setup, Version};
 use crate::{fingerprint, models};
@@ -23,6 +26,8 @@ use crate::{fingerprint, models};
 pub struct Snapshot {
     pub reading: Reading,
     pub model: String,
+    /// Why the threshold is marked, if it is by the rules.
+    pub guess: Option<Guess>,
     pub turns_left: Option<u64>,
     /// The highest `held` that has been seen.
     pub peak: Tokens,
@@ -57,24 +62,53 @@ pub fn step(memory: Memory, scene: &Scene) -> (Snapshot, Memory) {
         }
     }
 
-    let model = model::assumed(&client, &history, setup);
-    let mut rules = setup.rules(&model.id, model::window(&model, &client.learned));
-    rules.opening = limit::opening(&history, &rules, content);
-    // From outside, the session's environment and flags do not show.
-    let (limit, remembered) = match last.filter(|it| !scene.is_inside && it.window == rules.window)
-    {
-        Some(limit) => (limit, last),
-        None => limit::in_force(&rules, sighting, &mut client.learned, last),
-    };
-
-    let own = (model.id, Reading { content, limit });
-    let (model, reading) = agreed(own, scene);
+    let (model, limit, guess, remembered) =
+        limited(&mut client, &history, content, last, scene, setup);
+    let (model, reading) = agreed((model, Reading { content, limit }), scene);
+    let guess = guess.filter(|_| reading.limit.threshold.is_estimate());
     let turns_left = reading.fill().and_then(|fill| pace.turns_left(fill.headroom().tokens()));
     let opening = history.usual_opening().map(Opening::overhead);
     let History { peak, subagents, .. } = history;
     (
-        Snapshot { reading, model, turns_left, peak, subagents, opening },
+        Snapshot { reading, model, guess, turns_left, peak, subagents, opening },
         Memory { client, history, pace, limit: remembered, ..memory },
+    )
+}
+
+/// The model that decides, its limit, what that takes for granted, and the limit to remember.
+fn limited(
+    client: &mut Client,
+    history: &History,
+    content: Content,
+    last: Option<Limit>,
+    scene: &Scene,
+    setup: Setup,
+) -> (String, Limit, Option<Guess>, Option<Limit>) {
+    let sighting = if let Word::Sighting(it) = scene.word { Some(it) } else { None };
+    let model = model::assumed(client, history, setup);
+    let mut rules = setup.rules(&model.id, model::window(&model, &client.learned, setup));
+    rules.opening = limit::opening(history, &rules, content);
+    // From outside, the session's environment and flags do not show.
+    let of_inside =
+        last.filter(|it| !scene.is_inside && it.window.tokens() == rules.window.tokens());
+    let (limit, remembered) = match of_inside {
+        Some(limit) => (limit, last),
+        None => limit::in_force(&rules, sighting, &mut client.learned, last),
+    };
+    let is_confirmed = client.learned.bounds.is_some() && limit.source != Source::Inferred;
+    let guess = Guess::of(&limit, &model, is_confirmed, client, setup)
+        .filter(|_| of_inside.is_none_or(|it| it.threshold.is_estimate()));
+
+    let told = sighting.and_then(|it| stand_in::reported(it, client, setup));
+    let another = told.as_ref().or(client.stand_in.as_ref());
+    let (model, in_force, doubt) = another
+        .and_then(|it| stand_in::limit(it, (&rules, limit), client, scene, setup))
+        .unwrap_or((model.id, limit, guess.or(scene.earlier.fell_back.then_some(Guess::StandIn))));
+    (
+        model,
+        limit::doubted_by(doubt, in_force),
+        doubt,
+        remembered.map(|it| limit::doubted_by(guess, it)),
     )
 }
 
@@ -121,12 +155,19 @@ fn take_in(
         return seen.content;
     }
     let (tail, reported) = (scene.tail, sighting.reported);
+    // The client may go on reporting the request from before a compaction.
+    let is_stale =
+        matches!(reported, Reported::Usage { held, .. } if Some(held) == scene.earlier.compacted);
+    let sighting = &Sighting {
+        reported: if is_stale { Reported::Zeros } else { reported },
+        ..sighting.clone()
+    };
     let hint = Hint { model: sighting.model, window: sighting.window, calls: &[] };
     model::follow(client, model::in_use(hint, client, history, scene, setup), scene);
 
     let earlier = client.seen_since(tail).and_then(|seen| seen.engine_estimate);
     let mut engine_estimate = sighting.engine_estimate.or(earlier);
-    if let Reported::Usage { held, .. } = reported {
+    if let Reported::Usage { held, .. } = sighting.reported {
         (engine_estimate, client.has_reported) = (None, true);
         // The first reply as the client reported it, until the transcript has it.
         if sighting.replies == 1 && tail.last == Last::Nothing {
@@ -137,7 +178,10 @@ fn take_in(
     let content = content::reported(sighting, client.has_reported, history, tail)
         .or(engine_estimate.map(Content::estimate))
         .unwrap_or_else(|| content::estimated(history, tail, models::tokenizer(&model.id)));
-    model::check_window(client, &model, content, tail, setup);
+    client.stand_in = stand_in::recorded(sighting, client, scene, setup);
+    if sighting.stand_in.is_none() {
+        model::check_window(client, &model, content, tail, setup);
+    }
     let (stamp, after) = (scene.stamp, scene::state_id(tail));
     client.seen = Some(Seen { reported, content, stamp, after, engine_estimate });
     content
@@ -156,7 +200,12 @@ fn look_up(
         client.resumed_at.get_or_insert(last_id(tail));
     }
     let seen = client.seen_since(tail).map(|seen| seen.content);
-    model::follow(client, model::in_use(hint, client, history, scene, setup), scene);
+    if hint.model.is_some() || seen.is_none() {
+        client.stand_in = stand_in::hinted(hint, client, scene, setup);
+    }
+    if client.stand_in.is_none() {
+        model::follow(client, model::in_use(hint, client, history, scene, setup), scene);
+    }
     let model = model::assumed(client, history, setup);
     let content = seen
         .filter(|content| *content != Content::Awaited || tail.reply().is_some())

@@ -6,7 +6,7 @@ use ctxview_core::{Reading, Tokens};
 use ctxview_transcript::tail::{Last, Tail};
 use serde::{Deserialize, Serialize};
 
-use super::memory::{Learned, ModelInUse, Stamp};
+use super::memory::{Learned, ModelInUse, Stamp, StandIn};
 use crate::client::{Settings, Variables, Version};
 use crate::fingerprint;
 
@@ -24,6 +24,16 @@ pub struct Scene<'a> {
     pub lesson: Option<&'a (ModelInUse, Learned)>,
     /// The mod's last reading, and whether that is later than the transcript's last change.
     pub of_mod: Option<(&'a ModReading, bool)>,
+    pub earlier: Earlier,
+}
+
+/// What the transcript has before its tail, where that has to be known.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Earlier {
+    /// What was held when the compaction that ends it came.
+    pub compacted: Option<Tokens>,
+    /// Whether the client has lately fallen back to the model that gave its last reply.
+    pub fell_back: bool,
 }
 
 /// What a mod that works out its own readings leaves for the binary, so that the two agree.
@@ -84,6 +94,8 @@ pub struct Sighting<'a> {
     pub engine_limit: Option<EngineLimit>,
     /// From the mod: the engine's estimate of a window that has had no reply.
     pub engine_estimate: Option<Tokens>,
+    /// From the mod.
+    pub stand_in: Option<&'a StandIn>,
 }
 
 /// Whether the newest reply made one of these calls.

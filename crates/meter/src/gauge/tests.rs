@@ -14,6 +14,8 @@ const SONNET: &str = "claude-sonnet-4-6";
 enum Event {
     /// The transcript gains a reply by this model.
     Answer(&'static str, u64),
+    /// One that makes a call, so that its turn goes on.
+    Call(&'static str, u64),
     /// And one with no usage.
     Unreported,
     Compact(&'static str),
@@ -31,7 +33,7 @@ enum Event {
     Mod(&'static str, Content),
 }
 
-use Event::{Answer, Compact, Hook, Inherit, Mod, Report, Resume, Sight, Switch, Unreported};
+use Event::{Answer, Call, Compact, Hook, Inherit, Mod, Report, Resume, Sight, Switch, Unreported};
 
 const PROMPT: Event = Hook(Hint { model: None, window: None, calls: &[] });
 
@@ -72,9 +74,10 @@ fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
         };
         let mut word = None;
         match event {
-            Answer(model, held) => {
-                tail =
-                    Tail { last: Last::Reply(reply(model, *held)), offset: at, ..Tail::default() };
+            Answer(model, held) | Call(model, held) => {
+                let calls = Vec::from_iter(matches!(event, Call(..)).then(|| "call".to_owned()));
+                let last = Last::Reply(Reply { calls, ..reply(model, *held) });
+                tail = Tail { last, offset: at, ..Tail::default() };
                 let first =
                     Opening { model: Some((*model).to_owned()), held: Tokens(*held), typed: 0 };
                 memory.history.first.get_or_insert(first);
@@ -108,6 +111,7 @@ fn after(vars: &[(&str, &str)], events: &[Event]) -> Snapshot {
         let scene = Scene {
             env: &env,
             settings: &settings,
+            earlier: Earlier::default(),
             is_inside,
             word,
             tail: &tail,
@@ -135,7 +139,11 @@ fn which_model() {
         (&chosen, &[Answer(SONNET, 9), Resume, PROMPT], "haiku"),
         (&[], &[Answer(OPUS, 9), hinted], SONNET),
         (&[], &[Answer(OPUS, 9), Switch("Sonnet 4.6"), PROMPT], SONNET),
-        (&[], &[Answer(OPUS, 9), Sight(holding(SONNET, 9)), PROMPT], SONNET),
+        (
+            &[],
+            &[Answer(OPUS, 9), Sight(holding(OPUS, 9)), Sight(holding(SONNET, 9)), PROMPT],
+            SONNET,
+        ),
         (&[], &[Sight(large), Answer(SONNET, 9), PROMPT], "claude-sonnet-4-6[1m]"),
     ];
     for (vars, events, model) in cases {
@@ -222,4 +230,64 @@ fn a_window_is_marked_once_its_own_model_has_held_more() {
     for (vars, events, window) in cases {
         assert_eq!(after(vars, &events).reading.limit.window.to_string(), window, "{events:?}");
     }
+}
+
+fn thresholds(cases: Vec<(Vec<Event>, &str, Option<Guess>)>) {
+    for (events, threshold, guess) in cases {
+        let Snapshot { reading, guess: found, .. } = after(&[], &events);
+        assert_eq!(
+            (&*reading.limit.threshold.to_string(), found),
+            (threshold, guess),
+            "{events:?}"
+        );
+    }
+}
+
+#[test]
+fn the_model_that_answered_decides_and_is_a_guess_once_its_turn_is_over() {
+    let row = || Sight(holding(OPUS, 150_000));
+    let hook = Hook(Hint { model: Some(SONNET), window: Some(Tokens(200_000)), calls: &["call"] });
+    let by_mod = |is_over| {
+        let stand_in = Some(&*Box::leak(Box::new(StandIn { model: SONNET.into(), is_over })));
+        let engine_limit = Some(EngineLimit::At(Tokens(367_000)));
+        Sight(Sighting { stand_in, engine_limit, ..holding(OPUS, 150_000) })
+    };
+    let (fallen, guess) = (|| Call(SONNET, 150_000), Some(Guess::StandIn));
+    thresholds(vec![
+        (vec![fallen(), row()], "167k", None),
+        (vec![fallen(), row(), row()], "167k", None),
+        (vec![Sight(holding(OPUS, 9)), fallen(), hook.clone()], "167k", None),
+        (vec![Sight(holding(OPUS, 9)), fallen(), hook, row()], "167k", None),
+        (vec![Answer(SONNET, 150_000), row(), PROMPT], "~167k", guess),
+        (vec![fallen(), row(), Answer(OPUS, 150_000), row()], "367k", None),
+        (vec![Answer("claude-sonnet-5-6", 150_000), row()], "367k", None),
+        (vec![at_percent(90_000, 60), fallen(), row()], "~117k", guess),
+        (vec![by_mod(false)], "167k", None),
+        (vec![by_mod(true)], "~167k", guess),
+        // The user's own change of model, and a session resumed on another.
+        (vec![Answer(SONNET, 150_000), Sight(holding(SONNET, 150_000)), row()], "367k", None),
+        (vec![fallen(), Sight(Sighting { replies: 0, ..holding(OPUS, 150_000) })], "367k", None),
+    ]);
+}
+
+#[test]
+fn a_guess_is_marked_until_the_client_confirms_it() {
+    let unknown = || Sighting { model: Some("local"), ..holding(OPUS, 100_000) };
+    let on = |version, model| Sighting { version: Some(version), ..holding(model, 100_000) };
+    let (old, middling, new) = (Version(2, 1, 98), Version(2, 1, 238), Version(2, 2, 0));
+    let engine_limit = Some(EngineLimit::At(Tokens(967_000)));
+    let renamed = Event::Settings(json!({"modelOverrides": {SONNET: "local"}}));
+    thresholds(vec![
+        (vec![Answer("local", 100_000), PROMPT], "~967k", Some(Guess::Model)),
+        (vec![Sight(unknown())], "~967k", Some(Guess::Model)),
+        (vec![Sight(Sighting { used_percentage: Some(10), ..unknown() }), PROMPT], "967k", None),
+        (vec![Sight(Sighting { engine_limit, ..unknown() })], "967k", None),
+        (vec![renamed, Answer("local", 100_000), PROMPT], "167k", None),
+        (vec![Answer("x/claude-sonnet-4.6", 100_000), PROMPT], "167k", None),
+        (vec![Sight(on(old, SONNET))], "~167k", Some(Guess::Version(old))),
+        (vec![Sight(on(middling, SONNET))], "167k", None),
+        (vec![Sight(on(middling, OPUS))], "~967k", Some(Guess::Version(middling))),
+        (vec![Sight(on(new, OPUS))], "~367k", Some(Guess::Version(new))),
+        (vec![Sight(Sighting { used_percentage: Some(25), ..on(new, OPUS) })], "367k", None),
+    ]);
 }

@@ -3,8 +3,6 @@
 
 mod world;
 
-use std::collections::BTreeMap;
-
 use ctxview_core::Tokens;
 use ctxview_core::schedule::{Id, Results};
 use ctxview_transcript::tail::Tail;
@@ -15,7 +13,7 @@ use world::World;
 use crate::band::{self, AgentFigures, Band, Figures, Surroundings};
 use crate::client::payload::HookPayload;
 use crate::client::results::{self, Call};
-use crate::gauge::{self, Memory, ModReading, Scene, Sighting, Snapshot, Word};
+use crate::gauge::{self, Earlier, Memory, ModReading, Scene, Sighting, Snapshot, Word};
 use crate::lines::prompt::{self, Prompt};
 use crate::lines::results::{Means, Verdict};
 use crate::prices::Prices;
@@ -26,8 +24,8 @@ use crate::{fingerprint, lines, models};
 pub struct Shim {
     world: World,
     session: String,
-    /// The main thread's, and each subagent's by its id.
-    memories: BTreeMap<Option<String>, Memory>,
+    /// The main thread's, and each subagent's by its id. A map would add much to the WebAssembly.
+    memories: Vec<(Option<String>, Memory)>,
 }
 
 #[derive(Deserialize)]
@@ -131,7 +129,7 @@ impl Shim {
         };
         let snapshot = self.take(session, payload.agent_id.clone(), &sighting);
         let (options, tokenizer) = (&self.world.options, models::tokenizer(&snapshot.model));
-        let memory = self.memories.get_mut(&payload.agent_id)?;
+        let memory = &mut self.memories.last_mut()?.1;
         if let Some(text) = payload.prompt {
             let turn = payload.prompt_id.as_deref().filter(|_| !payload.is_notification())?;
             let (position, turn_is_running) = (sighting.replies, question.is_busy);
@@ -161,20 +159,24 @@ impl Shim {
         }
     }
 
+    /// Leaves that thread's memory last.
     fn take(&mut self, session: &str, agent: Option<String>, sighting: &Sighting) -> Snapshot {
         if self.session != session {
-            (self.session, self.memories) = (session.to_owned(), BTreeMap::new());
+            (self.session, self.memories) = (session.to_owned(), Vec::new());
         }
-        let memory = self.memories.remove(&agent).unwrap_or_else(|| self.inherited());
+        let known = self.memories.iter().position(|(id, _)| *id == agent);
+        let known = known.map(|at| self.memories.swap_remove(at).1);
+        let memory = known.unwrap_or_else(|| self.inherited());
         let (snapshot, memory) = self.step(memory, sighting);
-        self.memories.insert(agent, memory);
+        self.memories.push((agent, memory));
         snapshot
     }
 
     /// A subagent on the main thread's model has its threshold too.
     fn inherited(&self) -> Memory {
         let mut memory = Memory::default();
-        if let Some(Memory { client, .. }) = self.memories.get(&None) {
+        if let Some((_, Memory { client, .. })) = self.memories.iter().find(|(id, _)| id.is_none())
+        {
             (memory.client.model, memory.client.learned) =
                 (client.model.clone(), client.learned.clone());
         }
@@ -193,6 +195,7 @@ impl Shim {
             stamp: None,
             lesson: None,
             of_mod: None,
+            earlier: Earlier::default(),
         };
         gauge::step(memory, &scene)
     }

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::client::{Layer, Settings, Variables};
+use crate::client::{Settings, Variables};
 use crate::options::{Options, Segment};
 use crate::{band, places};
 
 #[derive(Deserialize)]
 pub struct Told {
     variables: Vec<(String, String)>,
-    settings: [Layer; 3],
+    settings: Settings,
     options: Map<String, Value>,
     platform: String,
     session: String,
@@ -44,7 +44,7 @@ pub struct Files {
 impl World {
     pub fn of(Told { variables, settings, options, platform, session }: Told) -> Self {
         let is_windows = platform == "windows";
-        let (env, settings) = (Variables::from_iter(variables), Settings { files: settings });
+        let env = Variables::from_iter(variables);
         let options = band::options(&options, &env, &settings);
         let home = env.var(if is_windows { "USERPROFILE" } else { "HOME" }).map(str::to_owned);
         // With no home at all, a path that cannot be made is safer than one in the project.

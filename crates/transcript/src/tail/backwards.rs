@@ -104,14 +104,14 @@ impl<F: Read + Seek, const N: usize> Backwards<F, N> {
             .checked_sub(self.chunk_start)
             .and_then(|from| self.chunk.get(from as usize..(from + length) as usize));
         if let Some(line) = in_chunk {
-            return Ok(parse(trim(line)));
+            return Ok(whole_or_last(line));
         }
         self.file.seek(SeekFrom::Start(span.start))?;
         let mut source = self.file.by_ref().take(length);
         let mut start = Vec::with_capacity(length.min(LONGEST_IN_MEMORY) as usize);
         source.by_ref().take(LONGEST_IN_MEMORY).read_to_end(&mut start)?;
         if length <= LONGEST_IN_MEMORY {
-            return Ok(parse(trim(&start)));
+            return Ok(whole_or_last(&start));
         }
         let start = start.strip_prefix(crate::lines::BOM).unwrap_or(&start);
         match serde_json::from_reader(BufReader::new(start.chain(source))) {
@@ -120,11 +120,38 @@ impl<F: Read + Seek, const N: usize> Backwards<F, N> {
                 let mut line = vec![0; length as usize];
                 self.file.seek(SeekFrom::Start(span.start))?;
                 self.file.read_exact(&mut line)?;
-                Ok(parse(trim(&line)))
+                Ok(whole_or_last(&line))
             }
             parsed => Ok(parsed.ok()),
         }
     }
+}
+
+/// A client that was killed leaves a record torn, and the next one then follows on the same line.
+fn whole_or_last<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
+    let line = trim(line);
+    parse(line).or_else(|| {
+        let (before, last) = line.split_at(last_object(line)?);
+        // The end of a line that is still being written may be the end of one of its values.
+        (!before.ends_with(b":") || last.starts_with(br#"{"parentUuid""#)).then(|| parse(last))?
+    })
+}
+
+/// Where the object starts that a text ends with.
+fn last_object(text: &[u8]) -> Option<usize> {
+    let (mut depth, mut in_string) = (0, false);
+    let is_escaped =
+        |at: usize| text[..at].iter().rev().take_while(|it| **it == b'\\').count() % 2 == 1;
+    text.ends_with(b"}").then_some(())?;
+    (0..text.len()).rev().find(|&at| {
+        match text[at] {
+            b'"' if !is_escaped(at) => in_string = !in_string,
+            b'}' if !in_string => depth += 1,
+            b'{' if !in_string => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    })
 }
 
 #[cfg(test)]

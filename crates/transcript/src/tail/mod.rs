@@ -195,8 +195,10 @@ fn gather_siblings<const N: usize>(
         let Some(line) = lines.previous(floor)? else { break };
         let Some(record) = lines.record::<CallBlock>(&line.span, thread)? else { continue };
         let (is_boundary, before_it) = (record.is_boundary(), record.earlier_lines());
+        // Some relays give every reply one id.
+        let agrees = |it: &Reply| earlier.is_some() || it.held.is_zero() || it.held == reply.held;
         match record.into_reply() {
-            Some(sibling) if sibling.id == reply.id => {
+            Some(sibling) if sibling.id == reply.id && agrees(&sibling) => {
                 reply.merge(sibling);
                 (start, earlier) = (line.span.start, before_it);
             }

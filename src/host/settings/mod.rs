@@ -1,38 +1,48 @@
 //! Reading the files that say how Claude Code and ctxview are set up.
 
+mod judge;
+mod shapes;
+mod sources;
+
 use std::io::{self, BufRead, BufReader, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
-use ctxview_meter::client::{Global, Layer, Settings};
+use ctxview_meter::client::{Global, Layer, Names, Settings};
 use ctxview_meter::prices::Prices;
 use encoding_rs::Encoding;
+pub use sources::{all_files, managed_files, project_files};
 
 use super::paths;
 use crate::platform::{Env, files};
 
-/// A project's settings files, the one that wins first.
-pub fn project_files(project: &Path) -> [PathBuf; 2] {
-    ["settings.local.json", "settings.json"].map(|name| project.join(".claude").join(name))
-}
-
 pub fn load(env: &Env, project: &Path) -> Settings {
-    with_project(of_user(env), project)
+    with_project(of_user(env), env, project)
 }
 
 /// The user's file alone, which is all that the options need.
 pub fn of_user(env: &Env) -> Settings {
-    Settings::of_user(layer(&paths::user_settings(env)))
+    Settings { user: layer(&paths::user_settings(env)), ..Settings::default() }
 }
 
-pub fn with_project(Settings { files: [.., user] }: Settings, project: &Path) -> Settings {
-    let [local, shared] = project_files(project).map(|path| layer(&path));
-    Settings { files: [local, shared, user] }
+pub fn with_project(of_user: Settings, env: &Env, project: &Path) -> Settings {
+    // Of a managed file, the client keeps what is valid.
+    let managed = managed_files().into_iter().filter_map(|path| files::read_json(&path));
+    let nearer = managed.chain(project_files(env, project).into_iter().map(|path| layer(&path)));
+    Settings { nearer: nearer.collect(), ..of_user }
 }
 
-/// The client passes over a file that does not parse, and `doctor` names it.
+/// Empty for a file that the client skips, which `doctor` names.
 fn layer(path: &Path) -> Layer {
-    files::read_json(path).unwrap_or_default()
+    let text = files::read(path).map(|bytes| files::decode(&bytes)).unwrap_or_default();
+    let layer = serde_json::from_str::<Layer>(&text).ok();
+    layer.filter(|layer| layer.is_empty() || judge::fault(&text).is_none()).unwrap_or_default()
+}
+
+/// The value for which the client skips a file, in words.
+pub fn fault_in(path: &Path) -> Option<String> {
+    let text = files::decode(&files::read(path).ok()?);
+    judge::fault(&text).filter(|_| !managed_files().iter().any(|it| it == path))
 }
 
 /// From `~/.claude.json`, a file of up to several megabytes, in a fixed amount of memory.
@@ -52,6 +62,10 @@ pub fn global(path: &Path) -> Global {
 
 /// From `file`, else the one that `CTXVIEW_PRICES` names, else the usual one if it is there.
 pub fn prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
+    Ok(own_prices(env, file)?.under(names(env)))
+}
+
+fn own_prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
     let named = file.map(Path::to_owned).or_else(|| env.path("CTXVIEW_PRICES"));
     let usual = || paths::config_dir(env).join("ctxview").join("prices.json");
     let path = named.clone().unwrap_or_else(usual);
@@ -69,7 +83,11 @@ pub fn prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
 
 /// For the status line and the hooks, which must not fail: a bad file leaves the table.
 pub fn price_of(model: &str, env: &Env) -> Option<ctxview_core::Price> {
-    prices(env, None).unwrap_or_default().find(model)
+    own_prices(env, None).unwrap_or_default().under(names(env)).find(model)
+}
+
+fn names(env: &Env) -> Names {
+    Names::of(&load(env, &paths::project(env)), env)
 }
 
 #[cfg(test)]
