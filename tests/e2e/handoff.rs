@@ -108,6 +108,22 @@ fn fresh_ends_with_claude_at_work_in_a_new_session() {
 }
 
 #[test]
+fn fresh_during_a_turn_waits_for_its_end_and_carries_the_users_words() {
+    let (rig, gate) = (at_work(Rig::new().plugin()), Gate::default());
+    rig.script([bash("true", 21_500).behind(&gate), say("The printer is done.", 21_800)]);
+    rig.script([bash(SAVE, 22_000), say("Saved.", 23_000), say("At work again.", 20_000)]);
+    rig.submit("Now the printer");
+    rig.wait_until("the request", |_| rig.requests().len() == 3);
+    rig.submit("/ctxview fresh do the manual first");
+    gate.open();
+    rig.wait_for("At work again.");
+    let text = rig.last_request().text();
+    for part in ["> The printer is done.", "> do the manual first", "> Next: the lexer."] {
+        assert_eq!(text.matches(part).count(), 1, "{part}");
+    }
+}
+
+#[test]
 fn fresh_works_from_inside_the_sandbox() {
     let has = |args: &[&str]| {
         Command::new(args[0]).args(&args[1..]).output().is_ok_and(|done| done.status.success())

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 
 use anyhow::{Result, ensure};
-use ctxview_bench::{peak_memory, race, time};
+use ctxview_bench::{race, resources};
 
 use crate::session::Session;
 use crate::{Bench, CARD};
@@ -19,7 +19,7 @@ const COMMANDS: [(&str, &str); 5] = [
 
 pub fn run(bench: &Bench) -> Result<()> {
     println!(
-        "| Transcript | Command | Time | Peak memory | Ten times the size takes |\n|---|---|---|---|---|"
+        "| Transcript | Command | Processor time | Peak memory | Ten times the size takes |\n|---|---|---|---|---|"
     );
     for (turns, bytes) in [(4_500, 6_500), (23_000, 900)] {
         let (name, small) = measure(bench, turns, bytes)?;
@@ -44,11 +44,11 @@ fn measure(bench: &Bench, turns: usize, bytes: usize) -> Result<(String, Vec<(f6
     fs::write(bench.transcript(), session.jsonl)?;
     // A hook exits 0 whatever happens.
     ensure!(bench.card()?.starts_with("ctxview: carried over"), "the hook gave no card");
-    let command = |at: usize| bench.command(COMMANDS[at].1);
-    let times = race(COMMANDS.len(), 3, |at, _| time(&mut command(at)))?;
-    let figures = times
-        .iter()
-        .enumerate()
-        .map(|(at, time)| Ok((time.as_secs_f64(), peak_memory(&command(at), Stdio::null())?)));
-    Ok((name, figures.collect::<Result<_>>()?))
+    let mut peaks = [0f64; COMMANDS.len()];
+    let times = race(COMMANDS.len(), 3, |at, _| {
+        let (time, memory) = resources(&bench.command(COMMANDS[at].1), Stdio::null())?;
+        peaks[at] = peaks[at].max(memory);
+        Ok(time)
+    })?;
+    Ok((name, times.iter().map(|time| time.as_secs_f64()).zip(peaks).collect()))
 }
