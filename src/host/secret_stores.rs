@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use ctxview_digest::text::among;
+
 const FOLDERS: &str = ".ssh .aws .gnupg .kube .azure .oci .secrets .password-store";
 const FILES: &str = ".netrc _netrc .npmrc .yarnrc.yml .pypirc .pgpass .my.cnf .mylogin.cnf .htpasswd \
     .dockercfg .vault-token .s3cfg .boto .terraformrc .databrickscfg .sentryclirc rclone.conf \
@@ -31,10 +33,6 @@ fn lower(name: &OsStr) -> String {
     name.to_string_lossy().to_ascii_lowercase()
 }
 
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}
-
 fn is_template(name: &str) -> bool {
     name.split('.').skip(1).any(|part| among(TEMPLATES, part))
 }
@@ -56,6 +54,7 @@ pub fn is_secret_name(name: &OsStr) -> bool {
     let is_named_for_secrets = DATA_ENDS.split(' ').any(|end| stem.ends_with(end))
         && !may_be_a_package
         || DATA_STARTS.split(' ').any(|start| stem.starts_with(start))
+        || name.contains("firebase-adminsdk")
         || name.contains(".tfvars.");
     let is_store = STARTS.split(' ').any(|start| name.starts_with(start))
         || among(FOLDERS, name)
@@ -91,7 +90,7 @@ mod tests {
             .aws .credentials.json aws-credentials.csv secrets.yaml .git-credentials .netrc \
             credentials.yml.enc terraform.tfstate.backup .claude.json.backup.1 tls.key~ .mcp.json \
             prod.auto.tfvars a.tfvars.json .dev.vars.staging serviceAccountKey.json kubeconfig \
-            client_secret_12.json staging-kubeconfig.yml .s3cfg";
+            client_secret_12.json staging-kubeconfig.yml .s3cfg shop-firebase-adminsdk-1a.json";
         for name in stores.split(' ') {
             assert!(is_secret_name(name.as_ref()), "{name}");
         }

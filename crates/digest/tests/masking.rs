@@ -97,6 +97,9 @@ fn settings_and_structured_files() {
         ("- name: API_TOKEN\n  value: @@", "<24>"),
         ("\"name\": \"SMTP_PASSWORD\",\n  \"value\": \"@@\"", "<16>"),
         ("    client-key-data: @@", "<b120>"),
+        ("<ApiKey><![CDATA[@@]]></ApiKey>", "<32>"),
+        ("subscription_key = \"@@\"", "<h32>"),
+        ("psk=\"@@\"", "<14>"),
         ("<password>@@</password>", "<14>"),
         ("<key>APIKey</key><string>@@</string>", "<32>"),
         ("variable \"db_password\" { default = \"@@\" }", "<16>"),
@@ -118,6 +121,13 @@ fn source_code() {
         ("'password' => '@@',", "<14>"),
         ("if token == \"@@\":", "<h40>"),
         ("connect(host=\"db\", passwd=\"@@\")", "<12>"),
+        ("api_keys = [\"@@\"]", "<32>"),
+        ("char api_key[33] = \"@@\";", "<32>"),
+        ("var token string = \"@@\"", "<32>"),
+        ("val token = \"\"\"@@\"\"\"", "<32>"),
+        ("api_key <- \"@@\"", "<32>"),
+        ("get(url, auth=(\"me\", \"@@\"))", "<16>"),
+        ("ConvertTo-SecureString \"@@\" -AsPlainText", "<14>"),
         ("ALTER ROLE app WITH PASSWORD '@@';", "<14>"),
     ]);
 }
@@ -141,6 +151,10 @@ fn urls_headers_and_commands() {
         ("sshpass -p @@ ssh localhost", "<12>"),
         ("docker login -u me -p '@@'", "<12>"),
         ("redis-cli -h cache -a @@ ping", "<16>"),
+        ("app:@@@tcp(localhost:3306)/shop", "<14>"),
+        ("sqlcmd -U sa -P @@", "<16>"),
+        ("keytool -list -storepass @@", "<16>"),
+        ("echo @@ | docker login -u me --password-stdin", "<24>"),
         ("gh secret set DEPLOY_TOKEN --body @@", "<32>"),
     ]);
 }
@@ -154,13 +168,16 @@ fn prose_and_tables() {
         ("I changed the password to @@", "<14>"),
         ("**API key:** @@", "<32>"),
         ("| Client secret | @@ |", "<32>"),
+        ("API key — @@", "<32>"),
         ("Root Token:      @@", "<24>"),
     ]);
 }
 
 #[test]
 fn a_password_that_a_person_chose() {
-    for value in ["hunter2", "Winter2031!", "p@ssw0rd", "made&up", "grün4ever"] {
+    for value in
+        ["hunter2", "Winter2031!", "p@ssw0rd", "made&up", "MyP@ssw0rd!", "Adm1n@Prod", "grün4ever"]
+    {
         for form in ["DB_PASSWORD=@@ now", "  password: @@", "password = \"@@\"", "pg://a:@@@db"] {
             assert_hidden(&[(form, value)]);
         }
@@ -227,6 +244,16 @@ fn words_numbers_and_placeholders_are_kept() {
         "password: '{{ vault_db_password }}'",
         "postgres://user:password@localhost/app",
         "postgres://app:${PGPASS}@localhost/app",
+        "\"generate-password\": \"^1.7.1\",",
+        "rpassword = \"0.5.0-rc.1\"",
+        "'password' => 'required|string|min:8',",
+        "\"forgot_password\": \"Forgot?\"",
+        "password: \"#password-field\"",
+        "password: \"/reset-password/step2\"",
+        "PASSWORD=$S3_LOGIN",
+        "https://localhost:3000?mail=a1@localhost",
+        "compass: n45e120w3",
+        "auth:\n  provider: oauth2",
         "REQUIRE_PASSWORD=always",
         "mysql -u root -p shop",
         "mkdir -p build2024/x86",
@@ -285,6 +312,30 @@ fn a_value_is_hidden_if_its_name_came_in_the_piece_before() {
     let mut masker = Masker::default();
     masker.mask("- name: API_TOKEN\n");
     assert_eq!(masker.mask(&made_up("  value: <24>\n", 1)), "  value: [masked]\n");
+}
+
+#[test]
+fn a_value_that_is_wrapped_onto_the_next_line_is_hidden_in_one_piece_or_two() {
+    for (first, second) in [
+        ("const apiKey =\n", "  \"@@\";"),
+        ("API_TOKEN = (\r\n", "    '@@'"),
+        ("token: >-\n", "  @@"),
+        ("Here is my API key:\n\n", "@@"),
+    ] {
+        assert_hidden(&[(&format!("{first}{second}"), "<32>")]);
+        let mut masker = Masker::default();
+        masker.mask(first);
+        let value = made_up("<32>", 1);
+        assert_eq!(masker.mask(&second.replace("@@", &value)), second.replace("@@", MASK));
+    }
+}
+
+#[test]
+fn the_current_folder_is_no_password() {
+    for folder in ["/c/Users/a1/shop", "/Volumes/Data2/shop", "/go/src/shop2", "/my-app/v2"] {
+        let line = format!("{folder}/main.go:3: error");
+        assert_eq!(Masker::knowing([("PWD", folder)]).mask(&line), line);
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use names::Name;
+use names::{Name, Open};
 use regex::bytes::{Match, Regex};
 use value::Bar;
 
@@ -45,8 +45,7 @@ pub struct Masker {
     known: Vec<String>,
     /// How many more bytes may belong to a private key that an earlier piece began.
     key_left: usize,
-    /// The name that ended the last piece, whose value may open the next.
-    open_name: Option<Name>,
+    open_name: Option<Open>,
 }
 
 impl Masker {

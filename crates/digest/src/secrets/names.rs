@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use super::line_before;
 use super::value::Bar;
 use crate::pattern;
-use crate::text::boundary;
+use crate::text::{among, boundary};
 
 /// After a secret's word, these make the name one of something else: `token_id`, `secretName`.
 const ABOUT: &str = "id ids name names file path dir url uri type kind hash digest fingerprint \
@@ -16,8 +16,8 @@ const ABOUT: &str = "id ids name names file path dir url uri type kind hash dige
 /// Before `key`, these make it a key that opens nothing.
 const HARMLESS_KEYS: &str = "public pub publishable host cache primary foreign sort partition \
     idempotency object row unique index map lookup dedup routing websocket gpg site";
-const SECRET_KEYS: &str =
-    "api access account secret private signing encryption master auth license";
+const SECRET_KEYS: &str = "api access account secret private signing encryption master auth license \
+    app consumer subscription";
 const LONGEST_NAME: usize = 80;
 /// The most that may lie between a name and its value.
 const LONGEST_LINK: usize = 120;
@@ -25,25 +25,40 @@ const LONGEST_LINK: usize = 120;
 const JUDGED: usize = 200;
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)pass|pw|secret|token|key|cred|auth|pat\b|bearer|identified|salt|pepper")
+    pattern(r"(?i)pass|pw|secret|token|key|cred|auth|pat\b|bearer|identified|salt|pepper|psk")
 });
 
-/// What may lie between a name and its value, the closest kind first.
-static LINKS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    let closing = r#"\\?["'`]?\]?\**"#;
-    let typed = r"(?::[ \t]*[\w&'<>\[\]|?. ]{1,30}?[ \t])?";
+/// What may lie between a name and its value.
+#[derive(Clone, Copy)]
+enum Link {
+    /// `token = …`
+    Assigned,
+    /// `name="ApiKey" value="…"`, which may go on in the next line.
+    Paired,
+    /// An assignment that ends its line.
+    Wrapped,
+    /// Prose, a table or a call.
+    Loose,
+}
+
+/// In the order of [`Link`].
+static LINKS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    let closing = r#"\\?["'`]?(?:\[\d*)?\]?\**"#;
+    let typed = r"(?::[ \t]*[\w&'<>\[\]|?. ]{1,30}?[ \t]| string )?";
     let scheme = r#"(?:["']?(?i:basic|bearer|token|bot|apikey) )?"#;
-    let assigned = format!(r"{closing}{typed}[ \t]*(?::=|=>|:-|[:=])[ \t]*{scheme}");
+    let assigned = format!(r"{closing}{typed}[ \t]*(?::=|=>|:-|<-|[:=])[ \t]*{scheme}");
     let paired = r#"(?:</key>)?["',{\s]*(?:(?i:value|default)\\?["']?[ \t]*[:=][ \t]*|<string>)"#;
+    let wrapped = format!(r"{closing}{typed}[ \t]*[:=][ \t]*(?:[(\[\\]|[>|]-?)?[ \t\r]*\n\s*");
     let purpose = r"(?: (?:for|of|to|on)(?: [\w@.-]+){1,4}?(?: is | was |: ))";
     let filler = r"(?i:is|was|be|to|as|by|now|set|here|or|value|--body|--value)[ \t:]";
-    let loose =
-        format!(r"{closing}(?:{purpose}|(?:[ \t,:=>|?*(]|\[\]byte\(|[\w.:]+\(\B|{filler})+)");
-    [&*assigned, paired, &loose].map(|link| pattern(&format!(r"\A(?:{link})")))
+    let loose = format!(
+        r"{closing}(?:{purpose}|(?:[ \t,:=>|?*(]|\[\]byte\(|\[\B|<!\[CDATA\[|(?:-|–|—) |[\w.:]+\(\B|{filler})+)"
+    );
+    [&*assigned, paired, &wrapped, &loose].map(|link| pattern(&format!(r"\A(?:{link})")))
 });
 /// Where a value without quotes ends: at a space, a quote, a tag, or the next field.
 static UNQUOTED_END: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"[\s"'`\\]|</|[&;,][\w.-]{1,30}[=:]"#));
+    LazyLock::new(|| pattern(r#"[\s"'`\\]|</|\]\]>|[&;,][\w.-]{1,30}[=:]"#));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Name {
@@ -62,7 +77,6 @@ impl Name {
     /// `before` is the text that leads up to it, in which prose has the rest of the name.
     pub fn of(name: &str, before: &str) -> Option<Self> {
         let words = words(name);
-        let among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
         let last_before = before.strip_suffix(' ').and_then(|it| it.rsplit([' ', '*']).next());
         let last_before = last_before.unwrap_or_default().to_ascii_lowercase();
         let is_variable = !name.contains(char::is_lowercase);
@@ -72,8 +86,9 @@ impl Name {
             let kind = match word.as_str() {
                 word if among(ABOUT, word) => return None,
                 "pass" if name == "PASS" => return None,
+                "bypass" | "compass" => return None,
                 "pass" | "pwd" | "pw" if index > 0 && is_variable => Self::Password,
-                "pwd" | "identified" => Self::Password,
+                "pwd" | "psk" | "identified" => Self::Password,
                 "key" | "keys" if among(HARMLESS_KEYS, previous) => return None,
                 "key" if among(SECRET_KEYS, previous) => Self::Token,
                 "key" | "keys" if index > 0 && is_variable => Self::Key,
@@ -108,6 +123,14 @@ impl Name {
         }
     }
 
+    /// For a value on a line of its own, where much else may stand.
+    fn of_next_line(self) -> Bar {
+        match self {
+            Self::Password | Self::Token | Self::Key => Bar::Key,
+            Self::Perhaps | Self::BareKey => Bar::NoHash,
+        }
+    }
+
     fn of_anything(self) -> Bar {
         match self {
             Self::Password | Self::Token | Self::Perhaps => Bar::Random,
@@ -132,10 +155,22 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// The secrets that follow a name. `open` is the name that ended the text before, and then this one.
-pub fn named(text: &str, open: &mut Option<Name>) -> Vec<Range<usize>> {
+/// A name that ended a piece of text, whose value may open the next.
+#[derive(Debug, Clone, Copy)]
+pub enum Open {
+    Named(Name),
+    Assigned(Name),
+}
+
+/// The secrets that follow a name. `open` is what ended the text before, and then this one.
+pub fn named(text: &str, open: &mut Option<Open>) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
-    let mut secrets = Vec::from_iter(open.take().and_then(|name| paired(text, 0, name)));
+    let mut secrets = Vec::from_iter(open.take().and_then(|open| match open {
+        Open::Named(name) => paired(text, 0, name),
+        Open::Assigned(name) => {
+            secret_at(text, text.len() - text.trim_start().len(), |_| name.of_next_line())
+        }
+    }));
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
     let mut from = 0;
     while let Some(word) = WORD.find_at(bytes, from) {
@@ -153,7 +188,9 @@ pub fn named(text: &str, open: &mut Option<Name>) -> Vec<Range<usize>> {
             from = secret.end;
             secrets.push(secret);
         } else if bytes[end..].iter().all(|byte| b"\"', \r\n".contains(byte)) {
-            *open = Some(name);
+            *open = Some(Open::Named(name));
+        } else if link(text, end, Link::Wrapped).is_some_and(|it| end + it.len() == text.len()) {
+            *open = Some(Open::Assigned(name));
         }
     }
     secrets
@@ -161,7 +198,7 @@ pub fn named(text: &str, open: &mut Option<Name>) -> Vec<Range<usize>> {
 
 fn value_of(text: &str, written: &str, end: usize, name: Name) -> Option<Range<usize>> {
     let is_variable = !written.contains(char::is_lowercase);
-    let assigned = link(text, end, 0).and_then(|link| {
+    let assigned = link(text, end, Link::Assigned).and_then(|link| {
         secret_at(text, end + link.len(), |is_quoted| match name {
             _ if link == "=" && is_variable => name.of_literal(),
             Name::Password if is_quoted => Bar::Literal,
@@ -170,30 +207,32 @@ fn value_of(text: &str, written: &str, end: usize, name: Name) -> Option<Range<u
         })
     });
     let loose = || {
-        let link = link(text, end, 2)?;
+        let link = link(text, end, Link::Loose)?;
         let is_told = written.starts_with("--") || link.ends_with(" is ") || is_variable;
         secret_at(text, end + link.len(), |_| match name {
             Name::Password if is_told => Bar::Chosen,
-            Name::Perhaps => Bar::NoHash,
+            Name::Perhaps if !written.starts_with('-') => Bar::NoHash,
             _ => name.of_anything(),
         })
     };
-    assigned.or_else(|| paired(text, end, name)).or_else(loose)
+    let wrapped =
+        || secret_at(text, end + link(text, end, Link::Wrapped)?.len(), |_| name.of_next_line());
+    assigned.or_else(|| paired(text, end, name)).or_else(wrapped).or_else(loose)
 }
 
-/// The value of a pair such as `name="ApiKey" value="…"`, which may be on the next line.
 fn paired(text: &str, end: usize, name: Name) -> Option<Range<usize>> {
-    secret_at(text, end + link(text, end, 1)?.len(), |_| name.of_literal())
+    secret_at(text, end + link(text, end, Link::Paired)?.len(), |_| name.of_literal())
 }
 
-fn link(text: &str, at: usize, kind: usize) -> Option<&str> {
+fn link(text: &str, at: usize, kind: Link) -> Option<&str> {
     let near = &text[at..boundary(text, at + LONGEST_LINK)];
-    near.get(..LINKS[kind].find(near.as_bytes())?.end())
+    near.get(..LINKS[kind as usize].find(near.as_bytes())?.end())
 }
 
 /// The value that starts at `at`, if it meets the bar for one with or without quotes.
 fn secret_at(text: &str, at: usize, bar: impl Fn(bool) -> Bar) -> Option<Range<usize>> {
     let opening = match text.as_bytes()[at..] {
+        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => 3,
         [b'"' | b'\'' | b'`', ..] => 1,
         [b'\\' | b'b' | b'r' | b'u' | b'@', b'"' | b'\'', ..] => 2,
         _ => 0,

@@ -36,10 +36,19 @@ struct Place {
     bar: Bar,
 }
 
-static PLACES: LazyLock<[Place; 8]> = LazyLock::new(|| {
+static PLACES: LazyLock<[Place; 13]> = LazyLock::new(|| {
     let place = |source, after, bar| Place { pattern: pattern(source), after, bar };
     [
-        place(r#"://[^\s/:@"']*:([^\s/"']+)@"#, &[], Bar::Literal),
+        // After a port, a query may hold an address.
+        place(r#"://[^\s/:@"']*:((?:\d+|\d*[^\s/"'?\d][^\s/"']*))@"#, &[], Bar::Literal),
+        place(r#":([^\s:"']+)@(?:tcp|unix)\("#, &[], Bar::Literal),
+        place(r#"[aA]uth ?=? ?\(["'][^"'\n]{0,80}["'], ?["']([^\s"']+)["']\)"#, &[], Bar::Chosen),
+        place(r#"ConvertTo-SecureString (?:-String )?["']([^\s"']+)"#, &[], Bar::Literal),
+        place(
+            r#"echo (?:-n )?["']?([^\s"']+)["']? \|[^|\n]{1,200}--(?:password-stdin|with-token)"#,
+            &[],
+            Bar::Chosen,
+        ),
         place(r"://([\w.~%-]+)(?::[\w-]*)?@", &[], Bar::Key),
         place(r"[?&](?i:key|code|sig|[\w-]*signature)=([\w%+/=.~-]+)", &[], Bar::Key),
         place(r"/([\w-]{20,})", &["//hooks.", "/webhooks/", "/webhook/"], Bar::NoHash),
@@ -47,6 +56,7 @@ static PLACES: LazyLock<[Place; 8]> = LazyLock::new(|| {
         place(r#" (?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"']+)"#, &["curl"], Bar::Literal),
         place(r#" -p["']?([^\s"']+)"#, &["mysql", "mariadb", "sshpass"], Bar::Literal),
         place(r#" -[pa] +["']?([^\s"']+)"#, &["sshpass", " login", "redis-cli"], Bar::Chosen),
+        place(r#" -[pPw] +["']?([^\s"']+)"#, &["mongosh ", "sqlcmd ", "ldapsearch "], Bar::Chosen),
     ]
 });
 

@@ -23,21 +23,30 @@ const TELLING_WORDS: &[&str] = &[
 /// Symbols that people put in passwords, and not in names.
 const SYMBOLS: &[u8] = b"!@#$%^&*+?~";
 
-/// Placeholders, references to variables, patterns, URLs, and numbers with a point, a unit or a type.
+/// Placeholders, references to variables, patterns, URLs, numbers with a point, a unit or a type,
+/// versions, questions, selectors and lists of rules.
 static NO_SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\A(?:[<{(\[^\\-].*[>})\]$]\z|[$#%]?\{|\$\(|%\(|\*\*|\w+://)|\$\{|\{\{|&lt;|\.\.\.",
         r"|(?i:x{6})|\A(?:[$@&*:]+(?:[a-z_]+|[A-Z_]+|[a-zA-Z][a-z]+(?:[A-Z][a-z]+)+|env:\w+)\d?|%\w+%?",
         r"|v?[\d.,:-]*[.,:-]\d+\w{0,3}|\d+[a-zA-Z%]{1,3}",
+        r"|[~^<>=]*\d+(?:\.\d+){1,2}(?:[-+][a-z\d.]+)?|[A-Za-z]+\?|#[a-z][a-z_-]+",
+        r"|[a-z_]+(?:\|[a-z_]+(?::[\w,]+)?)+|\$[A-Z][A-Z\d]*_[A-Z\d_]+",
         r"|0x[\da-fA-F_]{1,20}(?:[uiUL]\w*)?|[\d_]+[uif](?:\d\d?|size))\z",
     ))
 });
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\A(?:(?:~|\.\.?|[A-Za-z]:|\$\w+)[/\\]|/(?:[a-z]{3,}|Users|.*\..*)(?:/|\z))")
+    pattern(
+        r"\A(?:(?:~|\.\.?|[A-Za-z]:|\$\w+)[/\\]|/(?:[a-z][a-z\d_-]*|[A-Z][a-z]{3,}\d*|.*\..*)(?:/|\z))",
+    )
 });
 /// A word or two with a number, a symbol or digits for letters, and nothing that code has.
 static UNLIKE_CODE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\A[\w\x80-\xff][a-z\d!@#$%^&\x80-\xff]*(?:[A-Z][a-z]+[\d!@#$%^&]+)?\z")
+});
+/// Capitals anywhere, if there are a digit and a symbol that no name has.
+static DECORATED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\A[A-Za-z]+(?:\d[A-Za-z\d]*[@#!]|[@#!][A-Za-z]*\d)[A-Za-z\d@#!]*\z")
 });
 /// `sha256`, `password2`, `value!` and `4096`.
 static NUMBERED_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -74,7 +83,10 @@ impl Bar {
             Self::Random | Self::Key => is_random(value),
             Self::Literal => is_random(value) || is_more_than_words() || is_phrase(value),
             Self::Chosen => {
-                let is_chosen = || UNLIKE_CODE.is_match(bytes) && !NUMBERED_NAME.is_match(bytes);
+                let is_chosen = || {
+                    (UNLIKE_CODE.is_match(bytes) || DECORATED.is_match(bytes))
+                        && !NUMBERED_NAME.is_match(bytes)
+                };
                 is_random(value) || is_more_than_words() && is_chosen()
             }
         };
