@@ -177,6 +177,18 @@ fn a_failure_of_any_runner_keeps_its_name_its_values_and_its_place() {
         // Bun
         "\nerror: expect(received).toBe(expected)\n\nExpected: 7\nReceived: 6\n\n      at /shop/cart.test.ts:9:3\n\
          (fail) Cart > adds up\n",
+        // Deno
+        "\nadds up => ./cart_test.ts:5:6\nerror: AssertionError: Values are not equal.\n\n-   6\n+   7\n\n",
+        // Dart
+        "\n00:01 +40 -1: cart adds up [E]\n  Expected: <7>\n    Actual: <6>\n\n  test/cart_test.dart 9:5\n\n",
+        // Pester
+        "\n  [-] adds up 12ms (10ms|2ms)\n   Expected 7, but got 6.\n   at total, Cart.Tests.ps1:9\n\n",
+        // clojure.test
+        "\nFAIL in (adds-up) (cart_test.clj:9)\nexpected: (= 7 (total))\n  actual: (not (= 7 6))\n\n",
+        // Jasmine
+        "\n    ✗ adds up\n      - Expected 6 to be 7.\n          at spec/cart.js:9:3\n",
+        // AVA
+        "\n  adds up\n\n  test/cart.js:9\n\n  Difference:\n\n  - 6\n  + 7\n\n  1 test failed\n",
     ] {
         assert_whole(failure);
     }

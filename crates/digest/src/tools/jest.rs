@@ -1,10 +1,10 @@
 //! jest, and the runners that print like it.
 
-use super::{Tool, alone};
+use super::{Tool, alone, indented};
 use crate::Line;
 
 pub const TOOL: Tool = Tool {
-    errors: &[(r" +● \S", failure), (r" *FAIL +\S| +(?:✕|×|✗|✖) ", alone)],
+    errors: &[(r" +● \S", failure), (r" *FAIL +\S*[./]", alone), (r" +(?:✕|×|✗|✖) ", indented)],
     progress: &[r" *(?:✓|✔|√|○|\(pass\)|\[ +(?:RUN|OK) +\]|ok \d+) ", r" *PASS +\S"],
     harmless: &[r" +at \S.*:\d+\)?$"],
     totals: &[r"Tests: +\d"],

@@ -27,7 +27,8 @@ pub struct Tool {
     pub totals: &'static [&'static str],
 }
 
-pub const TOOLS: &[Tool] = &[cargo::TOOL, pytest::TOOL, jest::TOOL, go::TOOL, tsc::TOOL, gcc::TOOL];
+pub const TOOLS: &[Tool] =
+    &[cargo::TOOL, pytest::TOOL, jest::TOOL, go::TOOL, tsc::TOOL, gcc::TOOL, unknown::TOOL];
 
 /// For a line that says it all.
 fn alone(_: Line<'_>) -> Vec<Line<'_>> {

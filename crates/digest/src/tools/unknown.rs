@@ -1,9 +1,20 @@
 //! Any other runner. What it prints for the tests that pass is routine, a line like the last, and
 //! so a failure is whatever lies between the routine before it and the routine after.
 
-use super::indented;
+use super::{Tool, indented};
 use crate::Line;
 use crate::errors::{is_error, is_progress};
+
+/// Marks of a failure that have no word of alarm, and a count that stands under its failures.
+pub const TOOL: Tool = Tool {
+    errors: &[
+        (r" *(?:\[-\] .* [\d.]+m?s \(|✘ )|\d\d:\d\d \+\d+ .* \[E\]$", failure),
+        (r" *[1-9]\d* tests? failed$", report),
+    ],
+    progress: &[r" *\[\+\] .* [\d.]+m?s \("],
+    harmless: &[],
+    totals: &[],
+};
 
 const MOST_ABOVE: usize = 8;
 const MOST_BELOW: usize = 24;
@@ -30,7 +41,8 @@ const LIBRARIES: &[&str] = &[
 /// values, and the place.
 pub fn failure(error: Line<'_>) -> Vec<Line<'_>> {
     // A program's own complaint stands by itself, unless it is a runner's word on an assertion.
-    let is_assertion = ["expect", "assert"].iter().any(|word| error.text.contains(word));
+    let is_assertion =
+        ["expect", "assert"].iter().any(|word| error.text.to_lowercase().contains(word));
     if error.opens(&["error: ", "fatal: "]) && !is_assertion {
         return indented(error);
     }
@@ -44,6 +56,12 @@ pub fn failure(error: Line<'_>) -> Vec<Line<'_>> {
     let is_own = |frame: &Line| !LIBRARIES.iter().any(|library| frame.text.contains(library));
     let frames = frames.into_iter().filter(is_own).take(MOST_FRAMES);
     above.chain(rest.into_iter().take(MOST_BELOW)).chain(frames).collect()
+}
+
+/// What lies between the routine and a count of failures.
+fn report(count: Line<'_>) -> Vec<Line<'_>> {
+    let above = count.above().take(MOST_SEARCHED).take_while(|line| belongs(line, line.above()));
+    above.filter(|line| !line.is_blank()).collect()
 }
 
 fn is_frame(line: &Line) -> bool {
