@@ -43,6 +43,9 @@ fn find_takes_any_spelling_wildcards_alternatives_and_a_type() {
     assert_eq!(found(&machine, "max*count"), found(&machine, "max.*count"));
     assert_eq!(found(&machine, "later|should"), ["should_retry_job", "Client.retryLater"]);
     assert_eq!(found(&machine, "client.retry"), ["Client.retryLater", "Client.maxRetryCount"]);
+    let either = found(&machine, "should|client.later");
+    assert_eq!(either, ["should_retry_job", "Client.retryLater"]);
+    assert!(refusal(&machine, "find retry|").contains("expected a part of a name"));
     assert!(miss(&machine, "find retrj").contains("Near names:\n  retry client.ts:8"));
     assert!(refusal(&machine, "find retry(").contains("code grep"));
 }

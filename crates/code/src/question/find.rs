@@ -11,7 +11,10 @@ use crate::syntax::Kind;
 /// A part of a name, whatever its letter case and underscores. `*` stands for any letters, `|`
 /// divides alternatives, and `Type.part` asks for the members of types with that in their name.
 #[derive(Debug, Clone)]
-pub struct NamePattern {
+pub struct NamePattern(Vec<Alternative>);
+
+#[derive(Debug, Clone)]
+struct Alternative {
     name: Regex,
     scope: Option<Regex>,
 }
@@ -28,11 +31,12 @@ impl FromStr for NamePattern {
     fn from_str(text: &str) -> Result<Self, NotANamePattern> {
         // As one who is used to grep would write them.
         let text = text.trim().replace(".*", "*").replace("\\|", "|").replace("::", ".");
-        match text.rsplit_once('.') {
-            Some((scope, name)) => Ok(Self { name: part(name)?, scope: Some(part(scope)?) }),
+        let alternative = |text: &str| match text.rsplit_once('.') {
+            Some((scope, name)) => Ok(Alternative { name: part(name)?, scope: Some(part(scope)?) }),
             None if text.is_empty() => Err(NotANamePattern),
-            None => Ok(Self { name: part(&text)?, scope: None }),
-        }
+            None => Ok(Alternative { name: part(text)?, scope: None }),
+        };
+        text.split('|').map(alternative).collect::<Result<_, _>>().map(Self)
     }
 }
 
@@ -41,7 +45,6 @@ fn part(text: &str) -> Result<Regex, NotANamePattern> {
     for c in text.chars().filter(|c| *c != '_') {
         match c {
             '*' => source += r"\S*",
-            '|' => source.push(c),
             _ if c.is_alphanumeric() || "$#.".contains(c) => {
                 source += &format!("{}_*", regex::escape(c.encode_utf8(&mut [0; 4])));
             }
@@ -54,17 +57,23 @@ fn part(text: &str) -> Result<Regex, NotANamePattern> {
 /// The product's before the tests', and of each the whole names first, then those that start with
 /// the part, then the rest.
 pub fn find(codebase: &impl Codebase, pattern: &NamePattern) -> Vec<Symbol> {
-    let NamePattern { name, scope } = pattern;
+    let may_hold = |text: &str, Alternative { name, scope }: &Alternative| {
+        name.is_match(text) && scope.as_ref().is_none_or(|scope| scope.is_match(text))
+    };
     let found = codebase.scan(
-        |text| name.is_match(text) && scope.as_ref().is_none_or(|scope| scope.is_match(text)),
+        |text| pattern.0.iter().any(|it| may_hold(text, it)),
         |file| {
             let named = file.declarations().iter().filter(|each| each.kind != Kind::Impl);
             let matches = named.filter_map(|each| {
                 let written = file.slice(each.name).trim_start_matches('_');
-                let at = name.find(written)?;
                 let is_in_scope = |scope: &Regex| scope.is_match(&file.scopes(each).join("."));
-                let rank = (Doubt::of(file, each), at.start() > 0, at.len() < written.len());
-                scope.as_ref().is_none_or(is_in_scope).then(|| (rank, file.symbol(each)))
+                let fits = pattern.0.iter().filter_map(|Alternative { name, scope }| {
+                    let at = name.find(written)?;
+                    let fit = (at.start() > 0, at.len() < written.len());
+                    scope.as_ref().is_none_or(is_in_scope).then_some(fit)
+                });
+                let fit = fits.min()?;
+                Some(((Doubt::of(file, each), fit), file.symbol(each)))
             });
             matches.collect::<Vec<_>>()
         },
