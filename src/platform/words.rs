@@ -93,7 +93,8 @@ impl Call {
         let leads_in = |word: &String| {
             LEAD_INS.contains(&word.as_str())
                 || word.contains('=')
-                || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                || word.starts_with('-')
+                || word.trim_end_matches(['s', 'm', 'h']).parse::<f32>().is_ok()
         };
         // With nothing after it, `env` is the program.
         let start = kept.iter().position(|word| !leads_in(word));

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use ctxview_digest::text::among;
+
 use super::Form;
 use crate::platform::words::{self, Call};
 
@@ -31,10 +33,25 @@ const BUILDERS: &str = "make gmake ninja mvn mvnw gradle gradlew sbt";
 const LOG_TASKS: &str =
     "test tests t e2e spec build compile install i ci all clean package verify assemble";
 const LINT_TASKS: &str = "lint check typecheck clippy vet";
-/// A task or a flag with one of these in its name asks for something to read.
-const TO_READ: &str = "help version list ls show print dump explain diff dry json xml report reporter \
-    format cov cover coverage coverprofile bench durations collect co fixtures nocapture capture \
-    showconfig listfiles listtests tree why stats outdated";
+/// A subcommand, or a part of a task's or a flag's name, that asks for something to read.
+const TO_READ: &str = "help version ls explain diff dry json xml report reporter format cov cover \
+    coverage coverprofile bench durations collect co fixtures markers plan nocapture capture tree \
+    why stats outdated logs status info debug trace analyze profile output";
+/// The same, by how it starts: `--listTests`, `-showsdks`.
+const TO_READ_STARTS: [&str; 4] = ["list", "show", "print", "dump"];
+/// Flags that do so for some programs only.
+const FLAGS_TO_READ: &[(&str, &str)] = &[
+    ("pytest", "-s -rP -rA --log-cli-level"),
+    ("make gmake ninja", "-n -p -t -d"),
+    ("gcc g++ cc c++ clang clang++", "-E -S -M -MM -H -v -###"),
+    ("go", "-n -x -gcflags"),
+    ("tox nox", "-l -a config"),
+    ("ctest", "-N"),
+    ("mvn mvnw", "-X -v"),
+    ("apt apt-get", "-s --simulate"),
+];
+/// Programs that take `-xvs` for `-x -v -s`.
+const JOIN_FLAGS: &str = "pytest make gmake tox";
 /// What runs another program: `uv run pytest`.
 const LAUNCHERS: &[(&str, &str)] = &[
     ("uv poetry pipenv pdm hatch", "run"),
@@ -43,7 +60,7 @@ const LAUNCHERS: &[(&str, &str)] = &[
     ("docker", "compose"),
 ];
 /// Programs that print nothing when they succeed.
-const SILENT: &str = "cd pushd popd mkdir rm cp mv touch chmod sleep true unset source . nproc \
+const SILENT: &str = "cd pushd popd mkdir rm cp mv touch chmod sleep true unset nproc \
     set-location push-location pop-location";
 const READERS: &str = "cat bat nl tac head tail sed awk cut sort uniq grep egrep rg ag jq yq find fd \
     ls tree diff curl man type get-content select-string git gh glab";
@@ -54,10 +71,6 @@ pub enum Log {
     Progress,
     /// Of a linter: every finding matters.
     Findings,
-}
-
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
 }
 
 /// The log that a call prints, if it is known to print one.
@@ -94,8 +107,9 @@ pub fn log_of(call: &Call) -> Option<Log> {
         tasks if among(BUILDERS, program) => of_all(tasks.iter().map(|it| log_of_task(it))),
         ["run" | "run-script", task, ..] | [task, ..] if among(TASK_RUNNERS, program) => {
             // `yarn jest` runs the program.
+            let args = args.iter().skip_while(|arg| arg != task).skip(1).cloned().collect();
             log_of_task(task)
-                .or_else(|| log_of(&Call { program: (*task).into(), ..Call::default() }))
+                .or_else(|| log_of(&Call { program: (*task).into(), args, diverted: false }))
         }
         _ => None,
     }
@@ -113,14 +127,19 @@ fn operands(args: &[String]) -> Vec<&str> {
     indexes.filter(is_operand).map(|at| args[at].as_str()).collect()
 }
 
+fn is_to_read(word: &str) -> bool {
+    among(TO_READ, word) || TO_READ_STARTS.iter().any(|start| word.starts_with(start))
+}
+
 fn names_something_to_read(name: &str) -> bool {
-    name.split([':', '-', '_', '=']).any(|part| among(TO_READ, part))
+    name.split([':', '-', '_', '=']).any(is_to_read)
 }
 
 /// By how it starts: `test:unit` and `lint-all`.
 fn log_of_task(task: &str) -> Option<Log> {
     match task.trim_start_matches(':').split([':', '-', '_']).next()? {
-        _ if names_something_to_read(task) => None,
+        // `bun test-api.ts` runs a script.
+        _ if task.contains(['.', '/']) || names_something_to_read(task) => None,
         start if among(LINT_TASKS, start) => Some(Log::Findings),
         start => among(LOG_TASKS, start).then_some(Log::Progress),
     }
@@ -129,21 +148,26 @@ fn log_of_task(task: &str) -> Option<Log> {
 /// Whether the flags ask for more than the verdict: a listing, a report, what the tests print, or
 /// the detail of a few chosen tests.
 fn asks_for_more(program: &str, args: &[String]) -> bool {
-    let has = |flags: &[&str]| {
-        args.iter().any(|arg| flags.contains(&arg.split('=').next().unwrap_or(arg)))
+    let is_joined = |arg: &str, flag: &str| match (arg.as_bytes(), flag.as_bytes()) {
+        ([b'-', letters @ ..], [b'-', letter]) => {
+            letters.iter().all(u8::is_ascii_alphabetic) && letters.contains(letter)
+        }
+        _ => false,
     };
-    let is_choice = has(&["-run", "-k", "-t", "--filter", "--grep", "--testNamePattern"])
+    let has = |flags: &str| {
+        let mut names = args.iter().filter_map(|arg| arg.split('=').next());
+        names.any(|name| {
+            let is_it = |flag| name == flag || among(JOIN_FLAGS, program) && is_joined(name, flag);
+            flags.split(' ').any(is_it)
+        })
+    };
+    let is_choice = has("-run -test.run -k -t --filter --grep --testNamePattern")
         || args.iter().any(|arg| arg.contains("::"));
-    let own_flags: &[&str] = match program {
-        "pytest" => &["-s", "-rP", "-rA", "--log-cli-level"],
-        "make" | "gmake" | "ninja" => &["-n", "-p", "-t"],
-        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" => &["-E", "-S", "-M", "-MM", "-H"],
-        _ => &[],
-    };
     args.iter().any(|arg| arg.starts_with('-') && names_something_to_read(arg))
-        || has(&["-h"])
-        || has(own_flags)
-        || is_choice && has(&["-v", "-vv", "-vvv", "--verbose"])
+        || operands(args).iter().any(|it| !it.contains(['.', '/']) && is_to_read(it))
+        || has("-h")
+        || FLAGS_TO_READ.iter().any(|(programs, flags)| among(programs, program) && has(flags))
+        || is_choice && has("-v -vv -vvv --verbose -test.v")
 }
 
 /// The stricter of the logs, if there are some and nothing else.
@@ -162,6 +186,10 @@ pub fn log_of_line(line: &str) -> Option<Log> {
     while calls.pop_if(is_remark).is_some() {}
     let prints = |call: &&Call| match call.program.to_ascii_lowercase().as_str() {
         "tee" | "tee-object" => false,
+        // Any other script may print.
+        "source" | "." => !call.args.first().is_some_and(|script| {
+            ["activate", "env", "rc", "profile", "nvm.sh"].iter().any(|end| script.ends_with(end))
+        }),
         "export" | "set" => call.args.is_empty(),
         variable if variable.starts_with("$env:") => call.args.first().is_none_or(|it| it != "="),
         program => !among(SILENT, program),
@@ -176,7 +204,7 @@ pub fn form_of(words: &[String]) -> Option<Form> {
         _ => shlex::try_join(words.iter().map(String::as_str)).ok()?,
     };
     let mut calls = words::calls(&line);
-    calls.retain(|call| !among(SILENT, &call.program) && call.program != "echo");
+    calls.retain(|call| !among(SILENT, &call.program) && !among("echo source .", &call.program));
     if calls.iter().any(|call| log_of(call).is_some()) {
         return Some(Form::Log);
     }
@@ -211,6 +239,8 @@ mod tests {
             "sudo apt-get install -y jq",
             "docker compose build | tee build.log",
             "cmake --build out",
+            "pytest -xq tests/list_test.py",
+            "timeout 1.5m make -kj4",
         ] {
             assert_eq!(log_of_line(line), Some(Log::Progress), "{line}");
         }
@@ -244,6 +274,21 @@ mod tests {
             "make -n",
             "gcc -E a.c",
             "python script.py test",
+            "pytest -xvs tests/cart.py",
+            "pytest -vk total",
+            "make -Bn",
+            "go test -test.run Sum -test.v",
+            "go build -gcflags=-m ./...",
+            "cargo nextest list",
+            "yarn vitest list",
+            "tox -l",
+            "ctest -N",
+            "cmake --build . --target help",
+            "xcodebuild -showsdks",
+            "npm run ci:logs",
+            "bun test-api.ts",
+            "source ./report.sh; make",
+            "make; 2to3",
             "",
         ] {
             assert_eq!(log_of_line(line), None, "{line}");
