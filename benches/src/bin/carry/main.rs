@@ -6,7 +6,6 @@
 mod failures;
 mod kept;
 #[path = "../../../../tests/browser/session.rs"]
-#[allow(dead_code)]
 mod session;
 mod speed;
 mod transcript;
