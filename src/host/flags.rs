@@ -12,9 +12,11 @@ pub fn of_client(pid: u32) -> Flags {
 }
 
 fn of(line: &str, folder: &Path) -> Flags {
+    let words = Vec::from_iter(line.split('\0'));
+    // Of a flag that is given twice, the last counts.
     let value_of = |flag: &str| {
-        let mut words = line.split('\0').skip_while(|word| word.split('=').next() != Some(flag));
-        words.next()?.split_once('=').map(|(_, value)| value).or(words.next())
+        let at = words.iter().rposition(|word| word.split('=').next() == Some(flag))?;
+        words[at].split_once('=').map(|(_, value)| value).or(words.get(at + 1).copied())
     };
     // The value is the settings themselves, or a file of them.
     let sets_it = |given: &str| {
@@ -55,6 +57,6 @@ mod tests {
         ] {
             assert_eq!(flags(line).moves_threshold, moves, "{line}");
         }
-        assert_eq!(flags("claude -c --model haiku go").model.unwrap(), "haiku");
+        assert_eq!(flags("claude --model=opus -c --model haiku go").model.unwrap(), "haiku");
     }
 }

@@ -158,7 +158,9 @@ impl SetUp {
         let event = match rng.u8(0..12) {
             0 | 1 => Event::Model(word(rng, OTHER_MODELS)),
             2 | 3 => {
-                settings.push((Scope::User, json!({"fallbackModel": [word(rng, OTHER_MODELS)]})));
+                // The first may be the session's own.
+                let models = [word(rng, OTHER_MODELS), "claude-opus-4-7"];
+                settings.push((Scope::User, json!({"fallbackModel": models})));
                 Event::Fallback
             }
             4 | 5 if has_compact => Event::Autocompact(window(rng)),
