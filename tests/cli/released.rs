@@ -108,6 +108,7 @@ fn a_line_that_the_user_wrote_since_is_not_taken_for_the_releases() {
 
 #[test]
 fn the_releases_hooks_give_way_to_todays_and_go_at_uninstall() {
+    let old = format!("'{}'", slashed("/old place/ctxview-x86_64"));
     for (route, count) in [("--no-plugin", 3), ("--plugin", 0)] {
         let (machine, mut hooks, mut commands) = (Machine::new(), json!({}), Vec::new());
         for (name, event, matcher) in [
@@ -117,11 +118,11 @@ fn the_releases_hooks_give_way_to_todays_and_go_at_uninstall() {
             ("shorten", "PostToolUse", json!({"matcher": "Bash"})),
             ("post-tool-use", "PostToolBatch", json!({})),
         ] {
-            commands.push(format!("'/old place/ctxview-x86_64' hook {name}"));
+            commands.push(format!("{old} hook {name}"));
             let hook = json!({"type": "command", "command": commands.last(), "timeout": 10});
             hooks[event] = json!([merged(matcher, json!({"hooks": [hook]}))]);
         }
-        let line = json!({"type": "command", "command": "'/old place/ctxview-x86_64' statusline"});
+        let line = json!({"type": "command", "command": format!("{old} statusline")});
         write(&machine.user_settings(), json!({"statusLine": line, "hooks": hooks}).to_string());
         let receipt = json!({"changes": [], "hooks": commands});
         write(&machine.home.join(".claude/ctxview/setup.json"), receipt.to_string());

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::bail;
+use ctxview_meter::places::file_name;
 
 use super::cannot_write;
 use crate::platform::files;
@@ -32,10 +33,12 @@ pub fn take(path: &Path) -> anyhow::Result<Option<File>> {
     }
 }
 
-/// The file itself will not do, since it gets replaced. Windows cannot lock a folder.
+/// The file itself will not do, since it gets replaced. Windows cannot lock a folder, so a file
+/// stands for it, away from the user's own.
 fn lockable(folder: &Path) -> io::Result<File> {
-    match cfg!(windows) {
-        true => files::private_file().write(true).create(true).open(folder.join("ctxview.lock")),
-        false => File::open(folder),
+    if !cfg!(windows) {
+        return File::open(folder);
     }
+    let name = format!("ctxview-{}.lock", file_name(&folder.canonicalize()?.to_string_lossy()));
+    files::private_file().write(true).create(true).open(std::env::temp_dir().join(name))
 }

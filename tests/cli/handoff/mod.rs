@@ -77,8 +77,8 @@ fn later() -> Value {
 }
 
 fn after(steps: &[Vec<Value>]) -> Machine {
-    let installed = Path::new(BINARY).parent().unwrap().to_str().unwrap();
-    let machine = Machine::new().with("CLAUDE_PID", "1").with("PATH", installed);
+    let installed = slashed(Path::new(BINARY).parent().unwrap());
+    let machine = Machine::new().with("CLAUDE_PID", "1").with("PATH", &installed);
     go_on(&machine.transcript(SESSION), steps, json!({}));
     machine
 }
