@@ -44,7 +44,7 @@ impl Worktree {
         let shared = self.git_dir.ancestors().nth(2).filter(|_| self.is_linked())?;
         let root = shared.parent().filter(|_| shared.ends_with(".git")).unwrap_or(shared);
         // The link may be relative. Windows would resolve it to a `\\?\` path.
-        root.canonicalize().ok().filter(|_| cfg!(unix)).or_else(|| Some(root.to_owned()))
+        root.canonicalize().ok().filter(|_| cfg!(unix)).or_else(|| std::path::absolute(root).ok())
     }
 
     /// The file that changes when another branch is checked out.
