@@ -52,7 +52,17 @@ impl Draft {
     }
 
     fn put_in_place(self) -> io::Result<()> {
-        self.file.persist(self.target).map(drop).map_err(|failure| failure.error)
+        let mut file = self.file;
+        // Windows refuses for as long as any program is reading the old file.
+        let retries = if cfg!(windows) { 50 } else { 0 };
+        for _ in 0..retries {
+            match file.persist(&self.target) {
+                Err(it) if it.error.kind() == io::ErrorKind::PermissionDenied => file = it.file,
+                done => return done.map(drop).map_err(|failure| failure.error),
+            }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        file.persist(self.target).map(drop).map_err(|failure| failure.error)
     }
 
     /// Only if the file still holds `expected`, or is missing for `None`. Returns whether it did.

@@ -20,6 +20,7 @@ fn told_after(machine: Machine, record: Value) -> String {
     told(&machine)
 }
 
+#[cfg(unix)]
 fn window_of(size: u64) -> String {
     json!({"autoCompactWindow": size}).to_string()
 }
