@@ -14,6 +14,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::subagents;
+use crate::host::paths;
 use crate::stats::tally::Tally;
 use crate::stats::{Billed, History};
 
@@ -75,8 +76,9 @@ impl Bill {
             let title = subagents::title(&file).or_else(|| errand.cloned());
             Some(Subagent { agent: agent.to_owned(), title, tally })
         };
-        let mut subagents: Vec<_> = subagents::of(transcript).filter_map(subagent).collect();
-        subagents.sort_by_key(|it| Reverse(it.tally.cost));
+        let mut subagents: Vec<_> =
+            paths::subagent_transcripts(transcript).filter_map(subagent).collect();
+        subagents.sort_by_cached_key(|it| (Reverse(it.tally.cost), it.agent.clone()));
         let title = || history.sessions[session?].title.clone();
         Self {
             title: subagents::title(transcript).or_else(title),

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
-use walkdir::WalkDir;
 
 use crate::host::paths;
 use crate::platform::files;
@@ -14,18 +13,13 @@ pub fn id_of(transcript: &Path) -> Option<&str> {
     transcript.file_name()?.to_str()?.strip_prefix("agent-")?.strip_suffix(".jsonl")
 }
 
-/// Those of a workflow are further down.
-pub fn of(session: &Path) -> impl Iterator<Item = PathBuf> {
-    let all = WalkDir::new(paths::subagents_of(session)).sort_by_file_name().into_iter().flatten();
-    all.filter(|it| it.file_type().is_file() && id_of(it.path()).is_some()).map(|it| it.into_path())
-}
-
 /// The one whose id starts like this.
 pub fn starting(session: &Path, start: &str) -> Result<PathBuf> {
     let start = start.trim().to_lowercase();
     let start = start.strip_prefix("agent-").unwrap_or(&start);
     let id = |path: &Path| id_of(path).unwrap_or_default().to_lowercase();
-    let found: Vec<_> = of(session).filter(|path| id(path).starts_with(start)).collect();
+    let found: Vec<_> =
+        paths::subagent_transcripts(session).filter(|path| id(path).starts_with(start)).collect();
     match (found.iter().find(|path| id(path) == start), &found[..]) {
         (Some(only), _) | (None, [only]) => Ok(only.clone()),
         (None, [one, other, ..]) => {
