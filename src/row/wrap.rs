@@ -28,6 +28,9 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// A command that hangs would otherwise keep every later run out.
 const LONGEST_RUN: Duration = Duration::from_secs(60);
 
+/// The output is stored at each change, and drawn at each refresh.
+const LONGEST_OUTPUT: usize = 64 << 10;
+
 /// The row's timer also fires while nothing happens. A slow command then rests this many times as
 /// long as it ran, so that an idle session does not keep a core busy.
 const REST: u32 = 10;
@@ -92,6 +95,7 @@ pub fn work(command: &str, env: &Env) -> anyhow::Result<ExitCode> {
 
     let began = Instant::now();
     let outcome = output_of(shell::command(command, env).env(INSIDE, "1"), &payload, LONGEST_RUN);
+    let outcome = outcome.map(cut);
     let took = began.elapsed();
     let rest = if took > PATIENCE { took + (took * REST).min(LONGEST_RUN) } else { Duration::ZERO };
     let failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
@@ -110,6 +114,11 @@ pub fn work(command: &str, env: &Env) -> anyhow::Result<ExitCode> {
         serde_json::to_writer(io::stdout(), &output)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn cut(mut output: String) -> String {
+    output.truncate((0..=LONGEST_OUTPUT).rfind(|at| output.is_char_boundary(*at)).unwrap_or(0));
+    output
 }
 
 fn parse(payload: &[u8]) -> Value {

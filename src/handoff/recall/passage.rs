@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use ctxview_core::Tokenizer;
 use ctxview_transcript::conversation::{Conversation, Item, Keep, Source};
 use ctxview_transcript::tail::Thread;
@@ -45,9 +45,14 @@ pub struct Passage {
 
 pub fn read(transcript: &Path, thread: Thread, keep: &dyn Keep) -> anyhow::Result<Conversation> {
     let read = |file| Conversation::read_thread(file, thread, Tokenizer::default(), keep);
-    files::open(transcript)
-        .and_then(read)
-        .with_context(|| format!("cannot read {}", transcript.display()))
+    let name = transcript.display();
+    let conversation =
+        files::open(transcript).and_then(read).with_context(|| format!("cannot read {name}"))?;
+    ensure!(
+        conversation.records > 0 || conversation.unreadable == 0,
+        "{name} is not a Claude Code transcript"
+    );
+    Ok(conversation)
 }
 
 /// Whether the client's text is about this session, and not a listing or a reminder that any has.

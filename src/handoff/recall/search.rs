@@ -35,7 +35,8 @@ pub struct Match {
 }
 
 pub fn search(query: &Query, transcript: &Path, env: &Env) -> anyhow::Result<Answer> {
-    let mut search = Search { query, matches: Vec::new(), counts: FxHashMap::default() };
+    let mut search =
+        Search { query, matches: Vec::new(), counts: FxHashMap::default(), is_too_wide: false };
     let (mut sessions, mut lost) = (vec![transcript.to_owned()], Vec::new());
     let mut back = 0;
     while let Some(transcript) = sessions.get(back).cloned() {
@@ -53,7 +54,9 @@ pub fn search(query: &Query, transcript: &Path, env: &Env) -> anyhow::Result<Ans
         }
     }
     let total = search.narrow();
-    Ok(Answer::of_matches(query, search.matches, total, lost, &Cleaner::new(env)))
+    let mut answer = Answer::of_matches(query, search.matches, total, lost, &Cleaner::new(env));
+    answer.has_more = search.is_too_wide;
+    Ok(answer)
 }
 
 fn find(session: &str, beside: &Path, env: &Env) -> Option<PathBuf> {
@@ -67,13 +70,22 @@ struct Search<'a> {
     matches: Vec<Match>,
     /// How many texts have each set of terms, and whether they have the phrase.
     counts: FxHashMap<(u32, bool), usize>,
+    /// Whether texts that match have been left uncounted.
+    is_too_wide: bool,
 }
 
 impl Search<'_> {
+    fn read(&mut self, transcript: &Path, thread: Thread) -> anyhow::Result<Conversation> {
+        let matching = Matching::new(self.query);
+        let conversation = passage::read(transcript, thread, &matching)?;
+        self.is_too_wide |= matching.held.borrow().values().any(|count| *count > FEW);
+        Ok(conversation)
+    }
+
     /// Gives the ids of the sessions that handed off to this one.
     fn session(&mut self, transcript: &Path, back: usize) -> anyhow::Result<Vec<String>> {
         let id = paths::session_of(transcript);
-        let conversation = passage::read(transcript, Thread::Main, &Matching::new(self.query))?;
+        let conversation = self.read(transcript, Thread::Main)?;
         self.add(&conversation, &id, back, |passage| passage);
         let earlier =
             Vec::from_iter(conversation.entries.iter().filter_map(|it| handed_off_by(&it.item)));
@@ -84,8 +96,7 @@ impl Search<'_> {
         let files =
             WalkDir::new(paths::subagents_of(transcript)).sort_by_file_name().into_iter().flatten();
         for file in files.filter(|file| file.path().extension().is_some_and(|it| it == "jsonl")) {
-            let Ok(own) = passage::read(file.path(), Thread::Subagent, &Matching::new(self.query))
-            else {
+            let Ok(own) = self.read(file.path(), Thread::Subagent) else {
                 continue;
             };
             // It is filed under the turn that started it.

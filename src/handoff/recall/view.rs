@@ -37,6 +37,9 @@ pub struct Answer {
     /// How many texts match as well as those shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     total: Option<usize>,
+    /// Whether more match than were counted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_more: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,13 +130,15 @@ impl Answer {
             pages: Some(pages),
             remarks: Vec::from_iter(remark),
             total: None,
+            has_more: false,
         })
     }
 
     pub fn text(&self) -> String {
         let shown = self.matches.iter().map(|it| format!("[{}]\n{}", it.label, it.text.trim_end()));
         let more = self.total.filter(|total| *total > 0).map(|total| {
-            format!("Showing {} of {total}. `--turn N` gives one turn whole.", self.matches.len())
+            let (shown, over) = (self.matches.len(), if self.has_more { "at least " } else { "" });
+            format!("Showing {shown} of {over}{total}. `--turn N` gives one turn whole.")
         });
         let remarks = Vec::from_iter(self.remarks.iter().cloned().chain(more)).join("\n");
         Vec::from_iter(shown.chain((!remarks.is_empty()).then_some(remarks))).join("\n\n") + "\n"

@@ -116,4 +116,17 @@ fn what_is_not_there_is_refused_with_what_is() {
     assert!(machine.refusal(&["recall", "--turn", "9"]).contains("this session's are 1 to 5"));
     assert!(machine.refusal(&["recall", "--turn", "1", "--page", "2"]).contains("has 1 page"));
     assert!(machine.refusal(&["recall", " "]).contains("nothing to look for"));
+    write(&machine.project.join("notes.txt"), "Why does the import stall?\n");
+    let message = machine.refusal(&["recall", "import", "--transcript", "notes.txt"]);
+    assert!(message.contains("notes.txt is not a Claude Code transcript"), "{message}");
+}
+
+#[test]
+fn a_count_that_was_given_up_is_not_passed_off_as_the_total() {
+    let (long, short) = (lines(0..1) + &"x".repeat(16 << 20), lines(0..1));
+    let outputs = [&long].into_iter().chain([&short; 20]);
+    let calls = outputs.enumerate().map(|(at, output)| bash(&format!("make {at}"), output, false));
+    let machine = after(&Vec::from_iter([said("Build it.")].into_iter().chain(calls)));
+    assert_eq!(json_of(&machine, &["recall", "log"])["has_more"], true);
+    assert_eq!(json_of(&machine, &["recall", "build"])["has_more"], Value::Null);
 }

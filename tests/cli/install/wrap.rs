@@ -67,6 +67,15 @@ fn the_wrapped_line_gets_the_payload_and_goes_above_the_row() {
 }
 
 #[test]
+fn output_is_cut_at_64_kb_between_characters() {
+    let (machine, start) = (Machine::new(), "x".repeat((64 << 10) - 2));
+    for (end, kept) in [("é", "é"), ("xé", "x")] {
+        write(&machine.project.join("text"), format!("{start}{end}"));
+        wait_for(&machine, "cat text", "a", &format!("{start}{kept}"));
+    }
+}
+
+#[test]
 fn a_line_that_fails_shows_its_last_output_and_is_logged_once() {
     let machine = Machine::new();
     let command = "echo >>runs; cat text || { echo partial; exit 3; }";
