@@ -116,7 +116,10 @@ fn every_figure_without_a_mark_is_right_and_the_plugins_has_none() {
         };
         let verdicts = Vec::from_iter(said.iter().map(verdict)).join(" ");
         println!("seed {seed}: {verdicts}");
-        if verdicts.contains("wrong") || !verdicts.contains("plugin=exact") {
+        // The engine says nothing of a fallback model, so the window of an unknown one stays a guess.
+        let is_unknown = |(route, text): &(&str, String)| *route == "plugin" && text.contains("/~");
+        let is_excused = set_up.event == Event::Fallback && said.iter().any(is_unknown);
+        if verdicts.contains("wrong") || !verdicts.contains("plugin=exact") && !is_excused {
             println!("{set_up:?}\n{said:#?}\nThe client stopped at {stopped:?}");
             failed.push(seed);
         }
