@@ -22,8 +22,8 @@ use crate::term::format::{Format, harmless_json};
 /// Write a note to start a fresh session from
 ///
 /// The note has the task or the approved plan, your later requests, Claude's last reply, open to-do
-/// items, what is still failing, commits and the files changed. It is made from the transcript with
-/// no model call, stays within 10,000 characters, and has secrets masked.
+/// items, what failed and passed, commits and the files changed. It is made from the transcript
+/// with no model call, stays within 10,000 characters, and has secrets masked.
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("action").args(["save", "list", "discard", "request"]))]
 #[command(after_help = "\

@@ -34,6 +34,10 @@ const LOOKERS: &str = "[ awk cat cd cut diff echo export false file find grep he
 const GIT_LOOKERS: &str =
     "blame cat-file check-ignore diff grep log ls-files ls-tree rev-parse show status";
 
+/// With one of these, a check's name is that of a package, or it checks nothing.
+const PACKAGING: &str = "add get i info install remove rm uninstall update upgrade view why";
+const DRY_FLAGS: &str = "--collect-only --help --list --listTests --no-run --version";
+
 #[derive(Debug)]
 pub struct Check {
     pub kind: Kind,
@@ -48,6 +52,8 @@ pub struct Purpose {
     pub actions: Vec<String>,
     /// Whether its status is that of a search, which fails when it finds nothing.
     pub ends_in_search: bool,
+    /// Whether a filter may have dropped any line of its output.
+    pub is_filtered: bool,
 }
 
 impl Purpose {
@@ -56,7 +62,9 @@ impl Purpose {
         let line = command.split("<<").next().unwrap_or(command);
         let calls = words::calls(line.trim_end().trim_end_matches("\"$(cat"));
         let ends_in_search = calls.last().is_some_and(|call| is_among("grep rg", &call.program));
-        let mut purpose = Self { ends_in_search, ..Self::default() };
+        let is_filtered =
+            calls.iter().any(|call| is_among("awk grep rg wc Select-String", &call.program));
+        let mut purpose = Self { ends_in_search, is_filtered, ..Self::default() };
         for call in calls.into_iter().map(unwrapped).filter(|call| !only_looks(call)) {
             match Check::of(&call) {
                 Some(check) => purpose.checks.push(check),
@@ -77,6 +85,11 @@ impl Check {
         let named = if is_among(RUNNERS, &call.program) { 4 } else { 1 };
         let (at, kind) =
             words.iter().take(named).enumerate().find_map(|(at, word)| Some((at, kind(word)?)))?;
+        if words[..at].iter().any(|word| is_among(PACKAGING, word))
+            || call.args.iter().any(|arg| is_among(DRY_FLAGS, arg))
+        {
+            return None;
+        }
         let narrows = |word: &&str| {
             !is_among("run check", word) && word.starts_with(|c: char| !c.is_ascii_digit())
         };
@@ -90,6 +103,11 @@ impl Check {
             |choice: &str| earlier.contains(choice.trim_matches(['.', '/', '^', '$', '*']));
         self.only.iter().all(|part| part.split('|').any(is_named))
     }
+}
+
+/// Whether a line may exit 0 after one of its commands has failed.
+pub fn may_hide_its_status(command: &str) -> bool {
+    command.contains(['|', ';', '\n'])
 }
 
 /// `sudo make` is `make`.

@@ -7,7 +7,7 @@ use ctxview_digest::text::plain;
 use ctxview_transcript::conversation::Outcome;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::checks::{Kind, Purpose};
+use super::checks::{Kind, Purpose, may_hide_its_status};
 use super::gist::commit_in;
 
 /// After this many requests, or this many commands that did something, Claude has found another way
@@ -19,6 +19,7 @@ const MOST_LINES: usize = 12;
 
 /// Piped into `tail` or `grep`, a check exits 0 whatever happened, so its own verdict counts. Tests
 /// that pass print errors on their way, so no line of error does but a compiler's or a linter's.
+/// A task runner may put `[task] ` before each line.
 static TEST_FAILED: LazyLock<Regex> = LazyLock::new(|| {
     line(concat!(
         r"^(?:\[\S+\] )? *(?:--- FAIL: |FAIL\b|FAILED\b|FAILURES!|\(fail\) |not ok )|\.\.\. FAILED",
@@ -27,9 +28,9 @@ static TEST_FAILED: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CHECK_FAILED: LazyLock<Regex> = LazyLock::new(|| {
     line(concat!(
-        r"^error(?:\[\w+\]: |: could not compile|: script )|\d(?:\)?:| -) error\b|^\S+\.go:\d+:\d+: ",
-        r"|^panic: |^(?:Found )?[1-9]\d* (?:errors?|issues?)\b|\([1-9]\d* errors?,",
-        r"|^npm (?:ERR!|error) |BUILD FAIL|^make.*\*\*\* ",
+        r"^(?:\[\S+\] )?(?:error(?:\[\w+\]: |: could not compile|: script )|\S+\.go:\d+:\d+: |panic: ",
+        r"|(?:Found )?[1-9]\d* (?:errors?|issues?)\b|npm (?:ERR!|error) |make.*\*\*\* |ERROR task failed)",
+        r"|\d(?:\)?:| -) error\b|\([1-9]\d* errors?,|BUILD FAIL",
     ))
 });
 
@@ -63,7 +64,7 @@ pub struct Failures {
 /// The lines of a command's output that say that it failed, and why. None if it did not.
 pub fn telling<'a>(command: &str, output: &'a str, is_error: bool) -> Vec<&'a str> {
     let may_hide_a_failure =
-        || command.contains(['|', ';', '\n']) && !Purpose::of(command).checks.is_empty();
+        || may_hide_its_status(command) && !Purpose::of(command).checks.is_empty();
     if !is_error && !may_hide_a_failure() {
         return Vec::new();
     }

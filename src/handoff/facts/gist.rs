@@ -9,7 +9,7 @@ use ctxview_transcript::conversation::{Bulk, Call, Conversation, Excerpts, Keep,
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::{SHELLS, failures, requests, todos, was_stopped};
+use super::{SHELLS, failures, is_still_running, requests, todos, was_stopped};
 use crate::handoff::{NOTE_FROM, relay};
 use crate::platform::files;
 
@@ -62,6 +62,7 @@ impl Keep for Gist {
             Bulk::Result { call_id, is_error } => match self.open.borrow_mut().remove(call_id) {
                 _ if is_error && was_stopped(text) => text.to_owned(),
                 Some(Wanted::Whole) => text.to_owned(),
+                Some(Wanted::OutputOf(_)) if is_still_running(text) => text.to_owned(),
                 Some(Wanted::OutputOf(command)) => of_command(&command, text, is_error),
                 None => String::new(),
             },

@@ -3,17 +3,21 @@
 mod checks;
 mod failures;
 mod gist;
+mod passes;
 mod requests;
 mod todos;
 
 use std::path::Path;
 
+use checks::Purpose;
 use ctxview_meter::client::commands;
 use ctxview_meter::client::results::{EDITORS, is_refusal};
 use ctxview_transcript::conversation::{Call, Entry, Item, Outcome, Source};
 pub use failures::Failure;
 use failures::Failures;
 pub use gist::{read, subject};
+pub use passes::Pass;
+use passes::Run;
 use requests::Requests;
 pub use requests::{Cue, Plan, Said, planned_in};
 use rustc_hash::FxHashMap;
@@ -43,6 +47,7 @@ pub struct Facts {
     pub steps: Vec<Step>,
     pub todos: Vec<Todo>,
     pub failures: Vec<Failure>,
+    pub passes: Vec<Pass>,
     /// As `hash subject`.
     pub commits: Vec<String>,
     pub files: Vec<String>,
@@ -70,6 +75,7 @@ struct Gatherer<'a> {
     requests: Requests,
     todos: Todos,
     failures: Failures,
+    runs: Vec<Run<'a>>,
     /// Each open call, with its index in `steps` for as long as it is there.
     calls: FxHashMap<&'a str, (&'a Call, usize)>,
     steps_gone: usize,
@@ -177,19 +183,20 @@ impl<'a> Gatherer<'a> {
         let Some((call, step)) = self.calls.remove(outcome.call_id.as_str()) else { return };
         let (tool, output) = (call.name.as_str(), outcome.text.text.as_str());
         let has_run = !(outcome.is_error && was_stopped(output));
+        let is_running = SHELLS.contains(&tool)
+            && !outcome.is_error
+            && (call.input["run_in_background"] == true || is_still_running(output));
         let step = step.checked_sub(self.steps_gone).and_then(|at| self.facts.steps.get_mut(at));
         if let Some(step) = step {
-            step.trouble = outcome.is_error.then_some(if has_run { "failed" } else { "stopped" });
+            step.trouble = match outcome.is_error {
+                true if has_run || was_faulty(output) => Some("failed"),
+                true => Some("stopped"),
+                false => is_running.then_some("in the background"),
+            };
         }
         self.requests.add_result(turn, call, outcome);
-        if SHELLS.contains(&tool) && has_run {
-            for commit in output.lines().filter_map(gist::commit_in) {
-                self.facts.commits.push(commit);
-                self.edits_committed = self.edits;
-            }
-            if call.input["run_in_background"] != true {
-                self.failures.add(turn, subject(call), outcome);
-            }
+        if SHELLS.contains(&tool) && has_run && !is_running {
+            self.add_run(turn, subject(call), outcome);
         } else if EDITORS.contains(&tool) && !outcome.is_error {
             self.edits += 1;
             self.files.insert(subject(call), self.edits);
@@ -197,6 +204,24 @@ impl<'a> Gatherer<'a> {
         } else if !outcome.is_error {
             self.todos.add(call, output);
         }
+    }
+
+    fn add_run(&mut self, turn: usize, command: &'a str, outcome: &Outcome) {
+        let (output, commits) = (outcome.text.text.as_str(), self.facts.commits.len());
+        self.facts.commits.extend(output.lines().filter_map(gist::commit_in));
+        let printed = self.facts.commits.len() - commits;
+        // With `-q`, or through a wrapper, git prints no hash.
+        let commits_quietly = || {
+            let commits = || Purpose::of(command).actions.iter().any(|it| it == "git commit");
+            !outcome.is_error && command.contains("commit") && commits()
+        };
+        if printed > 0 || commits_quietly() {
+            self.edits_committed = self.edits;
+        }
+        // Only lines that tell of a commit or a failure have been kept.
+        let is_clean = !outcome.is_error && output.lines().count() == printed;
+        self.runs.push(Run { turn, command, is_clean, edits: self.edits });
+        self.failures.add(turn, command, outcome);
     }
 
     fn finish(self, folder: Option<&Path>) -> Facts {
@@ -222,6 +247,7 @@ impl<'a> Gatherer<'a> {
         let requests_since =
             |reply: &Reply| facts.said.iter().filter(|it| it.turn > Some(reply.turn)).count();
         facts.earlier_reply.take_if(|reply| !is_brief || requests_since(reply) > 3);
+        facts.passes = passes::last(&self.runs, self.edits);
         Facts { todos: self.todos.open(), failures: self.failures.standing(), ..facts }
     }
 }
@@ -230,4 +256,21 @@ impl<'a> Gatherer<'a> {
 fn was_stopped(output: &str) -> bool {
     is_refusal(output)
         || ["<tool_use_error>", "[Tool call "].iter().any(|it| output.starts_with(it))
+}
+
+/// Whether the client turned a call down for a fault of its own, such as text that is not there.
+fn was_faulty(output: &str) -> bool {
+    let reason = output.strip_prefix("<tool_use_error>");
+    reason.is_some_and(|reason| !["Sibling ", "Cancelled"].iter().any(|it| reason.starts_with(it)))
+}
+
+/// Whether a result is the client's word that a command goes on in the background.
+fn is_still_running(output: &str) -> bool {
+    [
+        "Command running in background",
+        "Command was manually backgrounded",
+        "Command did not complete within",
+    ]
+    .iter()
+    .any(|it| output.starts_with(it))
 }

@@ -34,6 +34,7 @@ pub fn write(facts: &Facts, note: Option<&str>, room: usize, env: &Env) -> Optio
         sections.files(500),
         of_note(sections.reply(1_000)),
         of_note(sections.failures(600)),
+        of_note(sections.passes(300)),
         of_note(sections.commits(300)),
     ];
     let parts =

@@ -62,13 +62,25 @@ pub fn write(
         }),
         sections.todos(1_000),
         sections.failures(800),
+        sections.passes(300),
         sections.commits(400),
         sections.files(700),
         sections.earlier_reply(1_000),
         sections.remarks(700),
     ];
-    let [task, plan, reply, requests, todos, failures, commits, files, earlier_reply, remarks] =
-        share(by_claim, room.saturating_sub(length(&head) + size + length(&foot)));
+    let [
+        task,
+        plan,
+        reply,
+        requests,
+        todos,
+        failures,
+        passes,
+        commits,
+        files,
+        earlier_reply,
+        remarks,
+    ] = share(by_claim, room.saturating_sub(length(&head) + size + length(&foot)));
     Ok([
         head,
         own_words,
@@ -80,6 +92,7 @@ pub fn write(
         remarks,
         todos,
         failures,
+        passes,
         commits,
         files,
         foot,

@@ -4,12 +4,13 @@ use ctxview_core::counted;
 
 use super::fit::{Section, abridged};
 use super::{Cleaner, OWN_WORDS, PLAN, Setting, TASK, code};
-use crate::handoff::facts::{Facts, Failure, Reply, Step};
+use crate::handoff::facts::{Facts, Failure, Pass, Reply, Step};
 
 /// More items than this could not fit, however short.
 const MOST_ITEMS: usize = 1_500;
 const MOST_STEPS: usize = 5;
 const LONGEST_REMARK: usize = 400;
+const IN_DOUBT: &str = "; not run again since the last edits";
 
 pub struct Sections<'a> {
     pub facts: &'a Facts,
@@ -97,6 +98,10 @@ impl Sections<'_> {
         )
     }
 
+    pub fn passes(&self, floor: usize) -> Section<'static> {
+        list(floor, "## Checks that passed", self.facts.passes.iter().rev().map(|it| self.pass(it)))
+    }
+
     pub fn commits(&self, floor: usize) -> Section<'static> {
         let items = self.facts.commits.iter().rev().map(|commit| self.cleaner.line(commit, 200));
         list(floor, "## Commits made, newest first", items)
@@ -126,11 +131,25 @@ impl Sections<'_> {
         code(&self.cleaner.line(&format!("{tool} {subject}"), 140)) + &trouble
     }
 
+    fn pass(&self, pass: &Pass) -> String {
+        let when = match pass.is_in_doubt {
+            true => IN_DOUBT,
+            false if self.facts.files.is_empty() => "",
+            false => "; after the last edit",
+        };
+        let basis = if pass.is_status_hidden { "; judged by its output alone" } else { "" };
+        format!(
+            "{} (turn {}{when}{basis})",
+            code(&self.cleaner.line(&pass.command, 120)),
+            pass.turn
+        )
+    }
+
     fn failure(&self, failure: &Failure) -> String {
         let output = self.cleaner.text(&failure.output);
         let reasons =
             output.lines().take(3).map(|line| format!("\n  > {}", self.cleaner.line(line, 200)));
-        let doubt = if failure.is_in_doubt { "; not run again since the last edits" } else { "" };
+        let doubt = if failure.is_in_doubt { IN_DOUBT } else { "" };
         let command = code(&self.cleaner.line(&failure.command, 200));
         format!("{command} (turn {}{doubt}){}", failure.turn, String::from_iter(reasons))
     }

@@ -1,4 +1,4 @@
-//! Which commands a note lists as failed.
+//! Which commands a note lists as failed, and as passed.
 
 use super::*;
 
@@ -39,7 +39,9 @@ fn a_failure_that_a_later_command_mended_is_left_out() {
 
 #[test]
 fn another_check_that_passes_mends_nothing() {
-    for passed in ["go test ./billing", "go vet ./...", "git status"] {
+    for passed in
+        ["go test ./billing", "go vet ./...", "git status", "npm install -D jest", "go test --help"]
+    {
         let steps = [bash("go test ./cart", GO_FAILS, true), bash(passed, "ok", false)];
         assert!(listed(&steps).starts_with("- `go test ./cart`"), "{passed}");
     }
@@ -51,6 +53,8 @@ fn a_pipe_does_not_hide_failing_tests() {
         ("go test ./... | tail", GO_FAILS),
         ("cargo test 2>&1 | grep result", "test result: FAILED. 3 passed; 1 failed"),
         ("pytest -q | tail -1", "== 2 failed, 9 passed in 1s =="),
+        ("mise run lint | tail -1", "[lint:go] ERROR task failed"),
+        ("mise run lint | tail -2", "[lint:go] 2 issues:"),
         ("npm test | head -40", "Tests: 1 failed, 4 passed"),
     ] {
         assert!(listed(&[bash(command, output, false)]).contains(command), "{command}");
@@ -77,4 +81,50 @@ fn a_check_stands_until_it_is_run_again_and_another_command_lapses() {
         listed.contains("not run again since the last edits") && !listed.contains("deploy"),
         "{listed}"
     );
+}
+
+fn passed(steps: &[Vec<Value>]) -> String {
+    let note = note_after(&[said("Mend it."), steps.concat()]);
+    section(&note, "Checks that passed").to_owned()
+}
+
+#[test]
+fn the_last_pass_of_each_kind_is_given_with_whether_an_edit_followed() {
+    let steps = [
+        bash("go test ./cart", "ok", false),
+        bash("go vet ./...", "", false),
+        edit("/srv/app/cart.go"),
+        bash("go test ./... | tail", "ok", false),
+        bash("git status", "clean", false),
+    ];
+    assert_eq!(
+        passed(&steps),
+        "- `go test ./... | tail` (turn 5; after the last edit; judged by its output alone)\n\
+         - `go vet ./...` (turn 3; not run again since the last edits)"
+    );
+}
+
+#[test]
+fn a_pass_is_withdrawn_by_a_later_failure() {
+    for (command, is_error) in [("go test ./cart", true), ("go test ./cart | tail", false)] {
+        let steps = [bash("go test ./...", "ok", false), bash(command, GO_FAILS, is_error)];
+        assert_eq!(passed(&steps), "", "{command}");
+    }
+}
+
+#[test]
+fn a_check_whose_verdict_was_filtered_out_is_not_said_to_have_passed() {
+    assert_eq!(passed(&[bash("npm test | grep Time | tail -1", "Time: 2 s", false)]), "");
+}
+
+#[test]
+fn a_check_that_went_into_the_background_has_not_passed() {
+    for output in [
+        "Command was manually backgrounded by user with ID: b1",
+        "Command did not complete within its 120s timeout",
+    ] {
+        let steps = [bash("go test ./...", GO_FAILS, true), bash("go test ./...", output, false)];
+        assert_eq!(passed(&steps), "", "{output}");
+        assert!(listed(&steps).starts_with("- `go test ./...` (turn 2)"), "{output}");
+    }
 }

@@ -238,3 +238,30 @@ fn what_cannot_be_done_is_refused_with_its_remedy() {
     assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("shorten it"));
     assert_eq!(start(&machine, "clear"), "");
 }
+
+#[test]
+fn a_commit_that_prints_no_hash_still_takes_in_the_edits() {
+    let note = note_after(&[
+        said("Fix the parser."),
+        bash("git commit -am Begin", "[main 1a2b3c4] Begin", false),
+        edit("/srv/app/lexer.rs"),
+        bash("git commit -qam More", "", false),
+        edit("/srv/app/parser.rs"),
+    ]);
+    assert_eq!(
+        section(&note, "Files changed"),
+        "- `parser.rs` (edited since Claude's last commit)\n- `lexer.rs`"
+    );
+}
+
+#[test]
+fn a_call_that_the_client_found_fault_with_failed_and_its_sibling_was_stopped() {
+    let error = |reason| format!("<tool_use_error>{reason}</tool_use_error>");
+    let note = note_after(&[
+        said("Fix the parser."),
+        answered("Now the lexer."),
+        call("Edit", json!({"file_path": "a.rs"}), &error("String to replace not found"), true),
+        bash("make", &error("Sibling tool call errored"), true),
+    ]);
+    assert!(note.contains("`Edit a.rs` (failed); `Bash make` (stopped)."), "{note}");
+}
