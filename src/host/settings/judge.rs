@@ -8,11 +8,6 @@ use serde_json::{Value, from_str};
 
 use super::shapes;
 
-/// Objects with values inside that count.
-const LOOKED_INTO: &str = "attribution autoMode fileSuggestion modelOverrides permissions sandbox \
-    sandbox.credentials sandbox.filesystem sandbox.network skillOverrides spinnerVerbs statusLine \
-    voice worktree";
-
 /// The first value for which the client skips this file, in words.
 pub fn fault(text: &str) -> Option<String> {
     fault_within("", text)
@@ -20,16 +15,22 @@ pub fn fault(text: &str) -> Option<String> {
 
 fn fault_within(parent: &str, object: &str) -> Option<String> {
     let entries: BTreeMap<Cow<str>, &RawValue> = from_str(object).ok()?;
+    let any = Some(format!("{parent}*")).filter(|any| is_listed(any));
     entries.iter().find_map(|(key, value)| {
         let (path, value) = (format!("{parent}{key}"), value.get());
-        let is_any = matches!(parent, "modelOverrides." | "skillOverrides.");
-        let rule = if is_any { &format!("{parent}*") } else { &path };
-        match wanted(rule, value) {
-            Some(wanted) => Some(format!("`{path}` must be {wanted}")),
-            None if has(LOOKED_INTO, rule) => fault_within(&format!("{path}."), value),
-            None => None,
+        // A key that only looks like a path is one that the client does not know.
+        let rule = any.as_ref().or((!key.contains(['.', ' '])).then_some(&path))?;
+        if let Some(wanted) = wanted(rule, value) {
+            return Some(format!("`{path}` must be {wanted}"));
         }
+        let inner = value.starts_with('{').then(|| format!("{path}."))?;
+        is_listed(&inner).then(|| fault_within(&inner, value))?
     })
+}
+
+/// Whether the path of any value that counts starts so.
+fn is_listed(start: &str) -> bool {
+    shapes::ALL.iter().any(|paths| endings(paths, start).next().is_some())
 }
 
 /// What the value at a path would have to be, if it is not.
@@ -50,8 +51,8 @@ fn wanted(path: &str, value: &str) -> Option<String> {
     let parsed = || from_str::<Value>(value).unwrap_or_default();
     let mut choices = shapes::CHOICES.split_ascii_whitespace();
     if let Some(words) = choices.find_map(|it| it.strip_prefix(path)?.strip_prefix('=')) {
-        let is_listed = words.split('|').any(|word| parsed() == word);
-        return (!is_listed).then(|| format!("one of: {}", words.replace('|', ", ")));
+        let is_offered = words.split('|').any(|word| parsed() == word);
+        return (!is_offered).then(|| format!("one of: {}", words.replace('|', ", ")));
     }
     let is_count = || parsed().as_f64().is_some_and(|days| days >= 1.0 && days.fract() == 0.0);
     let is_command = |it: Value| it["type"] == "command" && it["command"].is_string();
@@ -60,20 +61,45 @@ fn wanted(path: &str, value: &str) -> Option<String> {
         "statusLine" | "fileSuggestion" if !is_command(parsed()) => {
             Some(r#"like {"type": "command", "command": "…"}"#.to_owned())
         }
+        "enabledPlugins.*" if !value.starts_with(['t', 'f', '[']) => {
+            Some("true or false".to_owned())
+        }
+        "hooks.PermissionRequest" | "hooks.PreToolUse" if has_bad_hook(&parsed()) => Some(
+            r#"like [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]"#.to_owned(),
+        ),
         _ => None,
     }
 }
 
+/// Under the other events, the client leaves out the bad hook alone.
+fn has_bad_hook(event: &Value) -> bool {
+    let is_hook = |it: &Value| {
+        let is_whole = |kind| kind != "command" || it["command"].is_string();
+        it["type"].as_str().is_some_and(is_whole) && it.get("timeout").is_none_or(Value::is_number)
+    };
+    let is_group = |it: &Value| {
+        it.get("matcher").is_none_or(Value::is_string)
+            && it["hooks"].as_array().is_some_and(|hooks| hooks.iter().all(is_hook))
+    };
+    event.as_array().map_or(!event.is_null(), |groups| !groups.iter().all(is_group))
+}
+
 fn has(paths: &str, path: &str) -> bool {
-    let is_apart = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
+    !path.is_empty() && endings(paths, path).any(|next| next.is_none_or(u8::is_ascii_whitespace))
+}
+
+/// The byte after `start`, in each of the paths that begin with it.
+fn endings<'a>(paths: &'a str, start: &'a str) -> impl Iterator<Item = Option<&'a u8>> {
     let bytes = paths.as_bytes();
-    !path.is_empty()
-        && memchr::memmem::find_iter(bytes, path)
-            .any(|at| is_apart(bytes[..at].last()) && is_apart(bytes.get(at + path.len())))
+    memchr::memmem::find_iter(bytes, start)
+        .filter(|at| bytes[..*at].last().is_none_or(u8::is_ascii_whitespace))
+        .map(|at| bytes.get(at + start.len()))
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -87,8 +113,41 @@ mod tests {
             (r#"{"modelOverrides": {"a": 1}}"#, "`modelOverrides.a` must be a text"),
             (r#"{"sandbox": {"network": {"allowedDomains": "x"}}}"#, "network.allowedDomains`"),
             (r#"{"statusLine": {"command": "x"}}"#, "`statusLine` must be like"),
+            (r#"{"enabledPlugins": {"a@b.c": "true"}}"#, "`enabledPlugins.a@b.c` must be true"),
         ] {
             assert!(fault(text).unwrap_or_default().contains(named), "{text}: {:?}", fault(text));
+        }
+    }
+
+    #[test]
+    fn every_listed_path_is_reached() {
+        for entry in shapes::ALL.iter().flat_map(|paths| paths.split_ascii_whitespace()) {
+            let path = entry.split('=').next().unwrap();
+            let bad = if path.starts_with("hooks.") { json!(["x"]) } else { Value::Null };
+            let file = path.rsplit('.').fold(bad, |inner, key| json!({key: inner}));
+            assert!(fault(&file.to_string()).is_some(), "{file}");
+        }
+    }
+
+    #[test]
+    fn a_bad_hook_counts_only_where_it_could_guard_a_permission() {
+        let under = |event: &str, it: &Value| fault(&json!({"hooks": {event: it}}).to_string());
+        let good = json!({"type": "command", "command": "x", "timeout": 5});
+        for bad in [
+            json!({"Bash": "x"}),
+            json!([{"matcher": "Bash", "command": "x"}]),
+            json!([{"matcher": {"tools": ["Bash"]}, "hooks": [good]}]),
+            json!([{"hooks": [good, {"command": "x"}]}]),
+            json!([{"hooks": [{"type": "command"}]}]),
+            json!([{"hooks": [{"type": "command", "command": "x", "timeout": "5"}]}]),
+        ] {
+            assert!(under("PreToolUse", &bad).is_some(), "{bad}");
+            assert!(under("PermissionRequest", &bad).is_some(), "{bad}");
+            assert_eq!(under("PostToolUse", &bad), None);
+        }
+        let several = json!([{"matcher": "", "hooks": [good, {"type": "prompt", "prompt": "x"}]}]);
+        for fine in [several, json!([{"hooks": []}]), Value::Null] {
+            assert_eq!(under("PreToolUse", &fine), None, "{fine}");
         }
     }
 
@@ -98,6 +157,8 @@ mod tests {
             r#"{"autoCompactWindow": "200k", "theme": 7, "hooks": [], "new": null, "": 1}"#,
             r#"{"permissions": {"allow": [7]}, "env": {"A": 1}, "cleanupPeriodDays": 3650}"#,
             r#"{"verbose": "first", "verbose": true, "attribution": false, "mode": 1}"#,
+            r#"{"permissions": {"defaultMode": "manual"}, "enabledPlugins": {"a@b": ["1"]}}"#,
+            r#"{"permissions.defaultMode": "ask", "sandbox.enabled": "true"}"#,
         ] {
             assert_eq!(fault(text), None, "{text}");
         }

@@ -3,6 +3,11 @@
 //! Measured by giving every key of the client's settings a value of the wrong kind, and reading what
 //! `claude doctor` refuses. A key that is not here is one whose bad value the client only ignores.
 
+pub const ALL: [&str; 7] = [SWITCHES, TEXTS, NUMBERS, LISTS, OBJECTS, CHOICES, OTHERS];
+
+/// Each has a rule of its own in the judge.
+const OTHERS: &str = "enabledPlugins.* hooks.PermissionRequest hooks.PreToolUse";
+
 pub const SWITCHES: &str = "\
     agentPushNotifEnabled allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp
     allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly
@@ -67,7 +72,9 @@ pub const LISTS: &str = "\
 
 pub const OBJECTS: &str = "\
     autoMode enabledPlugins env fileSuggestion modelOverrides permissions pluginConfigs remote
-    sandbox skillOverrides spinnerVerbs statusLine voice worktree";
+    sandbox sandbox.credentials sandbox.filesystem sandbox.ignoreViolations sandbox.network
+    sandbox.network.tlsTerminate sandbox.ripgrep skillOverrides spinnerVerbs statusLine voice
+    worktree";
 
 pub const CHOICES: &str = "\
     autoUpdatesChannel=latest|stable|rc daemonColdStart=transient|ask
@@ -75,7 +82,7 @@ pub const CHOICES: &str = "\
     disableDeepLinkRegistration=disable feedbackDrafts=notify|quiet|off
     fileSuggestion.type=command managedSourcesBehavior=first-wins|merge
     parentSettingsBehavior=first-wins|merge
-    permissions.defaultMode=acceptEdits|auto|bypassPermissions|default|dontAsk|plan
+    permissions.defaultMode=acceptEdits|auto|bypassPermissions|default|dontAsk|manual|plan
     permissions.disableAutoMode=disable permissions.disableBypassPermissionsMode=disable
     sandbox.credentials.preset=standard|none
     sandbox.credentials.sigv4.presigned=deny|passthrough
