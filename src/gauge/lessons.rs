@@ -8,7 +8,7 @@ use ctxview_meter::places;
 use ctxview_transcript::tail::{Opening, Thread};
 use serde::{Deserialize, Serialize};
 
-use super::{Gauge, Session, Transcript, stamp_of};
+use super::{Gauge, Transcript, stamp_of};
 use crate::host::paths;
 use crate::platform::{files, liveness};
 use crate::state::{self, Durability, StateDir};
@@ -31,8 +31,7 @@ impl Gauge<'_> {
     pub(super) fn lesson(&self) -> Option<(ModelInUse, Learned)> {
         self.memory.client.model.is_none().then_some(())?;
         if self.session.agent.is_some() {
-            let parent = Session { agent: None, ..self.session }.record(self.env)?;
-            let parent = state::peek::<Memory>(&parent)?.client;
+            let parent = self.session.parent(self.env)?.client;
             return Some((parent.model?, parent.learned));
         }
         let pid = self.memory.client.pid?;

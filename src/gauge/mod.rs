@@ -40,6 +40,12 @@ impl Session<'_> {
         });
         Some(StateDir::of(env).session(self.id?).join(name))
     }
+
+    /// For a subagent, what is remembered of the main thread.
+    fn parent(&self, env: &Env) -> Option<Memory> {
+        self.agent?;
+        state::peek(&Self { agent: None, ..*self }.record(env)?)
+    }
 }
 
 #[derive(Debug)]
@@ -79,7 +85,8 @@ impl<'a> Gauge<'a> {
             stored.unwrap_or_default().entered(env.client_pid(), Version::of_parent(env));
         memory.client.is_lost |= is_lost;
         if let (None, Some(pid)) = (&memory.client.flags, env.client_pid()) {
-            memory.client.flags = Some(flags::of_client(pid));
+            let flags = memory.client.flags.insert(flags::of_client(pid));
+            flags.moves_threshold |= session.parent(env).is_some_and(|it| it.is_overruled());
         }
         Self { record, is_inside: true, ..Self::new(env, settings, session, memory) }
     }

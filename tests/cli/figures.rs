@@ -195,6 +195,22 @@ fn a_workflows_agent_is_a_subagent_like_any_other() {
 }
 
 #[test]
+fn a_subagent_on_another_model_is_marked_where_the_rules_failed_for_the_session() {
+    for (compaction_window, left) in [(400_000, "; 307k until"), (150_000, "; ~307k until")] {
+        let machine = Machine::new()
+            .with("CTXVIEW_AWARENESS_SUBAGENTS", "on")
+            .with("CLAUDE_PID", &std::process::id().to_string());
+        machine.record(&[reply("a", 90_000, 0)]);
+        machine.row(&machine.status_at(90_000, compaction_window));
+        let file = machine.transcript(SESSION).with_extension("").join("subagents/agent-w.jsonl");
+        append(&file, &[merged(by("claude-haiku-5-5", "w", 60_000), json!({"isSidechain": true}))]);
+        let of_agent = json!({"agent_id": "w", "model": "claude-haiku-5-5"});
+        let line = machine.hook("post-tool-use", &machine.result_of("w", of_agent));
+        assert!(line.contains(left), "{line}");
+    }
+}
+
+#[test]
 fn an_automatic_or_custom_theme_may_be_light() {
     let is_light = |theme: &str, colours: &str| {
         let machine = Machine::new()

@@ -26,6 +26,29 @@ fn answers(questions: &[Value]) -> Vec<Value> {
     serde_json::from_slice(&done.success().get_output().stdout).unwrap()
 }
 
+#[test]
+fn a_subagent_on_another_model_is_marked_where_a_flag_set_the_sessions_threshold() {
+    for (threshold, model, left) in [
+        (367_000, "claude-haiku-5-5", "; 267k until"),
+        (117_000, "claude-opus-5-6", "; 17k until"),
+        (117_000, "claude-haiku-5-5", "; ~267k until"),
+    ] {
+        let options = json!({"awareness": true, "awarenessSubagents": true});
+        let world = json!({"variables": [], "settings": {}, "options": options, "platform": "linux", "session": SESSION});
+        let session = json!({"id": SESSION, "root": "/app", "model": "claude-opus-5-6", "version": "2.1.358"});
+        let breakdown = json!({"apiUsage": usage(20_000, 0), "isAutoCompactEnabled": true, "autoCompactThreshold": threshold});
+        let figures = json!({"session": session, "usage": {"context": {"window": 1_000_000, "breakdown": breakdown}}});
+        let agent = json!({"session": session, "id": "w", "model": model, "contextWindowSize": 1_000_000, "lastUsage": usage(100_000, 0)});
+        let payload = json!({"agent_id": "w", "tool_calls": [{"tool_name": "Bash", "tool_use_id": "toolu_1", "tool_response": ""}]});
+        let said = answers(&[
+            json!(["world", world]),
+            json!(["band", {"figures": figures, "now": 0, "isHidden": false}]),
+            json!(["line", {"agent": agent, "payload": payload, "isBusy": true}]),
+        ]);
+        assert!(said[2].to_string().contains(left), "{model}: {}", said[2]);
+    }
+}
+
 prop_compose! {
     fn options()(
         span in select(&["window", "compaction"][..]),

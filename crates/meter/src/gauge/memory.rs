@@ -43,6 +43,14 @@ impl Memory {
         self
     }
 
+    /// Whether the client has shown a threshold that the rules did not foresee. Its cause, such as a
+    /// flag, then holds for a subagent on another model too.
+    pub fn is_overruled(&self) -> bool {
+        let figures = |it: Limit| (it.mode, it.threshold.tokens());
+        let both = self.limit.zip(self.client.learned.expected);
+        both.is_some_and(|(in_force, expected)| figures(in_force) != figures(expected))
+    }
+
     pub fn global(&self) -> Global {
         self.global.as_ref().map(|(_, global)| global.clone()).unwrap_or_default()
     }

@@ -13,7 +13,7 @@ use world::World;
 use crate::band::{self, AgentFigures, Band, Figures, Surroundings};
 use crate::client::payload::HookPayload;
 use crate::client::results::{self, Call};
-use crate::gauge::{self, Earlier, Memory, ModReading, Scene, Sighting, Snapshot, Word};
+use crate::gauge::{self, Earlier, Flags, Memory, ModReading, Scene, Sighting, Snapshot, Word};
 use crate::lines::prompt::{self, Prompt};
 use crate::lines::results::{Means, Verdict};
 use crate::prices::Prices;
@@ -175,10 +175,10 @@ impl Shim {
     /// A subagent on the main thread's model has its threshold too.
     fn inherited(&self) -> Memory {
         let mut memory = Memory::default();
-        if let Some((_, Memory { client, .. })) = self.memories.iter().find(|(id, _)| id.is_none())
-        {
+        if let Some((_, main)) = self.memories.iter().find(|(id, _)| id.is_none()) {
             (memory.client.model, memory.client.learned) =
-                (client.model.clone(), client.learned.clone());
+                (main.client.model.clone(), main.client.learned.clone());
+            memory.client.flags = Some(Flags { model: None, moves_threshold: main.is_overruled() });
         }
         memory
     }
