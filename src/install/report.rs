@@ -69,7 +69,7 @@ impl Outcome {
         Self { changed: changed || edited.changed, findings }
     }
 
-    /// `done` closes the report if anything changed.
+    /// `done` closes the report if anything changed, and nothing stands in the way.
     pub fn print(
         mut self,
         is_dry_run: bool,
@@ -78,7 +78,9 @@ impl Outcome {
         env: &Env,
     ) -> anyhow::Result<()> {
         make_runnable(&mut self.findings, env);
+        let has_problem = self.findings.iter().any(|it| it.status == Status::Problem);
         let closing = match (self.changed, is_dry_run) {
+            (_, false) if has_problem => "ctxview will not run until that is corrected.",
             (false, _) => "Nothing changed, since there was nothing to do.",
             (true, true) => "This was a dry run: none of that has been done.",
             (true, false) => done,

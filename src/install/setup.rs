@@ -65,14 +65,17 @@ impl<'a> Plan<'a> {
     /// What [`Plan::carry_out`] would do.
     pub fn rehearse(&self) -> anyhow::Result<Outcome> {
         let done = edit::rehearse(&self.places, &self.copies, |it, of| self.change(it, of))?;
-        Ok(Outcome::of(done, &self.places))
+        Ok(self.with_obstacles(Outcome::of(done, &self.places)))
     }
 
     pub fn carry_out(&self) -> anyhow::Result<Outcome> {
         let done = edit::carry_out(&self.places, &self.copies, |it, of| self.change(it, of))?;
-        let mut outcome = Outcome::of(done, &self.places);
+        Ok(self.with_obstacles(Outcome::of(done, &self.places)))
+    }
+
+    fn with_obstacles(&self, mut outcome: Outcome) -> Outcome {
         outcome.findings.extend(obstacles::for_setup(self.env, &self.places));
-        Ok(outcome)
+        outcome
     }
 
     fn change(

@@ -102,12 +102,13 @@ fn a_file_that_the_client_skips_sets_nothing_and_setup_and_doctor_say_so() {
     write(&machine.user_settings(), r#"{"autoCompactWindow": 150000, "cleanupPeriodDays": 0}"#);
     machine.record(&[reply("a", 100_000, 0)]);
     assert_eq!(told(&machine), "267k until auto-compact");
-    for command in [&["setup", "--yes"][..], &["doctor"]] {
+    for command in [&["setup", "--dry-run"][..], &["setup", "--yes"], &["doctor"]] {
         let printed = machine.command(command).output().unwrap().stdout;
         let words =
             String::from_utf8(printed).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
         let reason = "settings.json: `cleanupPeriodDays` must be a whole number of 1 or more";
         assert!(words.contains("Claude Code skips") && words.contains(reason), "{words}");
+        assert!(!words.contains("is set up"), "{words}");
     }
 }
 
