@@ -44,21 +44,23 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
         return watch(args.format, env.clone(), &mut out);
     }
     let sessions = live::sessions(env, &mut Bills::default());
+    let (screen, asking) = (Screen::of(env).for_mod(args.spans), args.spans.and(env.session_id()));
     match args.format {
         TableFormat::Json => format::json(&mut out, &json!({"rows": sessions}))?,
-        format => print(&sessions, format, &Screen::of(env).for_mod(args.spans), &mut out)?,
+        format => print(&sessions, asking, format, &screen, &mut out)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn print(
     sessions: &[Live],
+    asking: Option<&str>,
     format: TableFormat,
     screen: &Screen,
     out: &mut impl Write,
 ) -> Result<()> {
     match format {
-        TableFormat::Text => screen.print(out, &view::live::lines(sessions, None, screen)),
+        TableFormat::Text => screen.print(out, &view::live::lines(sessions, asking, None, screen)),
         TableFormat::Json => format::json_lines(out, [json!({"rows": sessions})].iter()),
         TableFormat::Csv => format::csv(out, None, sessions),
     }
@@ -79,9 +81,9 @@ fn watch(format: TableFormat, mut env: Env, out: &mut impl Write) -> Result<Exit
                     // What was on the screen scrolls out of the way, rather than being drawn over.
                     write!(out, "{}", "\n".repeat(rows - 1))?;
                 }
-                screen.redraw(out, &view::live::lines(&sessions, Some(rows - 1), &screen))?;
+                screen.redraw(out, &view::live::lines(&sessions, None, Some(rows - 1), &screen))?;
             }
-            None if states != shown => print(&sessions, format, &screen, out)?,
+            None if states != shown => print(&sessions, None, format, &screen, out)?,
             None => {}
         }
         out.flush()?;

@@ -25,14 +25,20 @@ const COLUMNS: [Column; 11] = [
 ];
 /// Below this many columns the meter is the row's middle size, the headroom a bare figure and the
 /// folder a bare name.
-const ROOMY: usize = 150;
+const ROOMY: usize = 190;
 
-/// With `most` lines, the sessions that do not fit are counted on the last one.
-pub fn lines(sessions: &[Live], most: Option<usize>, screen: &Screen) -> Vec<Line> {
+/// With `most` lines, the sessions that do not fit are counted on the last one. `asking` is the
+/// session that the list is drawn in, which the client calls busy because it is drawing the list.
+pub fn lines(
+    sessions: &[Live],
+    asking: Option<&str>,
+    most: Option<usize>,
+    screen: &Screen,
+) -> Vec<Line> {
     if sessions.is_empty() {
         return screen.paragraph("No Claude Code session is running.", Tone::Plain);
     }
-    let rows: Vec<_> = sessions.iter().map(|session| cells(session, screen)).collect();
+    let rows: Vec<_> = sessions.iter().map(|session| cells(session, asking, screen)).collect();
     let mut lines = screen.table(&COLUMNS, &rows, screen.columns);
     if let Some(most @ 2..) = most.filter(|most| *most < lines.len()) {
         let hidden = lines.drain(most - 1..).count();
@@ -41,7 +47,7 @@ pub fn lines(sessions: &[Live], most: Option<usize>, screen: &Screen) -> Vec<Lin
     lines
 }
 
-fn cells(session: &Live, screen: &Screen) -> Vec<Cell> {
+fn cells(session: &Live, asking: Option<&str>, screen: &Screen) -> Vec<Cell> {
     let is_roomy = screen.columns >= ROOMY;
     let meter = Row::plain(session.reading, screen.glyphs).meter(if is_roomy { 20 } else { 12 });
     let folder = screen.folder(Some(&session.folder));
@@ -53,7 +59,8 @@ fn cells(session: &Live, screen: &Screen) -> Vec<Cell> {
     cells.extend(figures(&session.reading, is_roomy));
     let more = if session.unpriced_requests > 0 { "+" } else { "" };
     let cost = session.cost_usd.map_or(Cell::dim("-"), |cost| Cell::plain(format!("{cost}{more}")));
-    cells.extend([cost, cache(session), state(session)]);
+    let state = if asking == Some(&session.id) { Cell::plain("this one") } else { state(session) };
+    cells.extend([cost, cache(session), state]);
     cells.extend([Cell::dim(short_id(&session.id)), Cell::dim(&session.model)]);
     cells
 }

@@ -120,3 +120,23 @@ fn a_session_has_its_title_its_cost_and_the_state_of_its_cache() {
         "{text}"
     );
 }
+
+#[test]
+fn the_session_that_draws_the_list_is_named_and_not_called_busy() {
+    let machine = machine().with("CLAUDE_CODE_SESSION_ID", "tight");
+    let drawn = machine.run(&["sessions", "--spans", "120"], "");
+    assert!(drawn.contains("this one") && drawn.contains("idle 1"), "{drawn}");
+    assert!(!drawn.contains("busy"), "{drawn}");
+    assert!(machine.run(&["sessions"], "").contains("busy"));
+}
+
+#[test]
+fn a_wide_terminal_keeps_room_for_the_title() {
+    let title = "Count the stock in the shop and the barn";
+    for width in ["160", "200"] {
+        let machine = machine().with("COLUMNS", width);
+        append(&machine.transcript("tight"), &[json!({"type": "ai-title", "aiTitle": title})]);
+        let text = machine.run(&["sessions"], "");
+        assert!(text.contains(title), "{text}");
+    }
+}
