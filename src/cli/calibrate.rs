@@ -15,6 +15,7 @@ use crate::install;
 use crate::platform::Env;
 use crate::stats::calibration::Calibration;
 use crate::stats::view::calibration as view;
+use crate::stats::view::overview::no_requests;
 use crate::stats::windows::Client;
 use crate::term::Screen;
 use crate::term::format::{self, TableFormat};
@@ -75,7 +76,11 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     match args.format {
         TableFormat::Text => {
             let screen = Screen::of(env);
-            screen.print(&mut out, &view::lines(&all, options.nudge, &screen))?;
+            let lines = match history.requests.is_empty() {
+                true => no_requests(&selection.place(), &screen),
+                false => view::lines(&all, options.nudge, &screen),
+            };
+            screen.print(&mut out, &lines)?;
         }
         TableFormat::Json => format::json(&mut out, &all)?,
         TableFormat::Csv => format::csv(&mut out, Some(&Outcome::default()), &all.rows)?,

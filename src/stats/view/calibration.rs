@@ -22,24 +22,19 @@ const COLUMNS: [Column; 7] = [
 
 /// `is_on` is whether the user has turned the nudge on.
 pub fn lines(all: &Calibration<'_>, is_on: bool, screen: &Screen) -> Vec<Line> {
-    let mut lines = Vec::new();
-    if all.sessions > 0 {
-        let (sessions, cost) = (count(all.sessions as u64, "session"), words::cost(&all.totals));
-        let basis = all
-            .totals
-            .known_cost()
-            .map_or(String::new(), |_| format!(" {}", words::basis(all.prices)));
-        let compactions = count(all.compactions as u64, "compaction");
-        let opening = format!("Replayed {sessions}: {cost}{basis}, with {compactions}");
-        let rows: Vec<_> = all.rows.iter().map(|outcome| row(outcome, all)).collect();
-        lines = [
-            screen.paragraph(&opening, Tone::Plain),
-            windows::lines(&all.windows, all.model.unwrap_or_default(), screen),
-            screen.table(&COLUMNS, &rows, screen.columns),
-            Vec::new(),
-        ]
-        .join(&Line::default());
-    }
+    let (sessions, cost) = (count(all.sessions as u64, "session"), words::cost(&all.totals));
+    let basis =
+        all.totals.known_cost().map_or(String::new(), |_| format!(" {}", words::basis(all.prices)));
+    let compactions = count(all.compactions as u64, "compaction");
+    let opening = format!("Replayed {sessions}: {cost}{basis}, with {compactions}");
+    let rows: Vec<_> = all.rows.iter().map(|outcome| row(outcome, all)).collect();
+    let mut lines = [
+        screen.paragraph(&opening, Tone::Plain),
+        windows::lines(&all.windows, all.model.unwrap_or_default(), screen),
+        screen.table(&COLUMNS, &rows, screen.columns),
+        Vec::new(),
+    ]
+    .join(&Line::default());
     lines.extend(screen.paragraph(&advice(all), Tone::Plain));
     if let Some((model, threshold)) = all.model.zip(all.threshold)
         && all.current >= threshold

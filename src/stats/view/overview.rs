@@ -102,14 +102,14 @@ fn facts(all: &Overview<'_>) -> Vec<(&'static str, String, Tone)> {
             format!("{} ({share}) on {name}", words::cost(tally))
         };
         add("Threads", Vec::from_iter(all.threads.iter().map(thread)).join(", "));
-        let (long, large) = (percent(all.long_session_share), percent(all.large_request_share));
-        if !all.is_of_one {
-            add(
-                "Of the spend",
-                format!(
-                    "{long} in sessions of {LONG_SESSION}+ requests, {large} with {LARGE_REQUEST}+ tokens held"
-                ),
-            );
+        let parts = [
+            (all.long_session_share, format!("in sessions of {LONG_SESSION}+ requests")),
+            (all.large_request_share, format!("with {LARGE_REQUEST}+ tokens held")),
+        ];
+        let parts = parts.iter().filter(|(share, _)| *share > 0.0 && !all.is_of_one);
+        let parts = Vec::from_iter(parts.map(|(share, how)| format!("{} {how}", percent(*share))));
+        if !parts.is_empty() {
+            add("Of the spend", parts.join(", "));
         }
     }
     let compactions = &all.compactions;
@@ -143,9 +143,13 @@ fn saved(all: &Overview<'_>) -> Option<(&'static str, String, Tone)> {
     Some(("Saved", format!("{text}, in {calls} on this machine"), Tone::Plain))
 }
 
+pub fn no_requests(place: &str, screen: &Screen) -> Vec<Line> {
+    screen.paragraph(&format!("No billed requests in {place}."), Tone::Plain)
+}
+
 /// In place of any report, when the history has no request. `place` is where it was looked for.
 pub fn nothing(all: &Overview<'_>, place: &str, screen: &Screen) -> Vec<Line> {
-    let mut lines = screen.paragraph(&format!("No billed requests in {place}."), Tone::Plain);
+    let mut lines = no_requests(place, screen);
     lines.extend(words::cleanup(all).iter().flat_map(|note| screen.paragraph(note, Tone::Dim)));
     if let Some((label, text, tone)) = saved(all) {
         lines.extend(screen.labelled(label, &text, tone));

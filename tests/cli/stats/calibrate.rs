@@ -52,8 +52,8 @@ fn only_apply_stores_the_recommendation_and_it_keeps_the_other_settings() {
 
 #[test]
 fn a_thin_history_gives_no_recommendation_and_nothing_to_apply() {
-    for machine in [history(0, 0), history(2, 3)] {
-        assert!(machine.run(&["calibrate"], "").contains("too thin"));
+    for (machine, why) in [(history(0, 0), "No billed requests in"), (history(2, 3), "too thin")] {
+        assert!(machine.run(&["calibrate"], "").contains(why));
         assert_eq!(report(&machine, &["calibrate"])["recommended"], Value::Null);
         assert!(machine.refusal(&["calibrate", "--apply"]).contains("nothing was stored"));
         assert!(!machine.user_settings().exists());
