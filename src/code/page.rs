@@ -46,6 +46,11 @@ pub fn tokens_of(text: &str) -> Tokens {
     Tokenizer::default().estimate(text)
 }
 
+/// How many of an answer's entries a page can reach. No entry costs less than a token.
+pub fn reach(skip: usize, budget: Option<Tokens>) -> usize {
+    budget.map_or(usize::MAX, |budget| skip.saturating_add(budget.0 as usize))
+}
+
 impl Pager {
     pub fn text(&self, answer: &dyn Answer) -> Result<String> {
         Ok(self.written(answer, self.part(answer)?))
@@ -79,8 +84,7 @@ impl Pager {
         );
         let Some(budget) = self.budget else { return Ok(start..total) };
         let cost = |end: usize| tokens_of(&self.written(answer, start..end));
-        // No entry costs less than a token.
-        let most = total.min(start.saturating_add(budget.0 as usize));
+        let most = total.min(reach(start, self.budget));
         if cost(most) <= budget {
             return Ok(start..most);
         }

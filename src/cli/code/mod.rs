@@ -17,7 +17,7 @@ use ctxview_core::Tokens;
 use crate::code::answer::{
     Calls, Changes, Found, Hierarchies, Hits, Map, Miss, Outline, Symbols, Usages,
 };
-use crate::code::page::{Answer, BUDGET, MAP_BUDGET, Pager, tokens_of};
+use crate::code::page::{Answer, BUDGET, MAP_BUDGET, Pager, reach, tokens_of};
 use crate::code::{Parsed, Project, map_within};
 use crate::host::guard::read_text;
 use crate::platform::Env;
@@ -51,6 +51,7 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
 }
 
 fn ask(args: &Args, budget: Option<Tokens>, env: &Env) -> Result<Outcome> {
+    let most = reach(args.skip, budget);
     let about = |name: &str, sought: &str, ask: &dyn Fn(&Project, &Name) -> Box<dyn Answer>| {
         let name: Name = name.parse().with_context(|| format!("cannot look for `{name}`"))?;
         search(env, &args.within, |project| match ask(project, &name) {
@@ -72,7 +73,7 @@ fn ask(args: &Args, budget: Option<Tokens>, env: &Env) -> Result<Outcome> {
         Question::Find { pattern } => {
             let part = pattern.parse().with_context(|| format!("cannot look for `{pattern}`"))?;
             search(env, &args.within, |project| {
-                let found = Box::new(Found(ctxview_code::find(project, &part)));
+                let found = Box::new(Found(ctxview_code::find(project, &part, most)));
                 let name = Name { qualifiers: Vec::new(), last: pattern.clone() };
                 match found.is_miss() {
                     true => Box::new(Miss::of(project, "declared name has", &name, found)),
@@ -84,7 +85,7 @@ fn ask(args: &Args, budget: Option<Tokens>, env: &Env) -> Result<Outcome> {
             let source = if *fixed_strings { &TextPattern::escape(pattern) } else { pattern };
             let text = TextPattern::new(source, *ignore_case)
                 .with_context(|| format!("cannot look for `{pattern}`"))?;
-            search(env, &args.within, |project| Box::new(Hits::of(project, &text)))
+            search(env, &args.within, |project| Box::new(Hits::of(project, &text, most)))
         }
         Question::Symbol { name, list, members } => {
             let present =

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use ctxview_code::{Hit, TextPattern};
+use ctxview_code::{Hit, Leading, TextPattern};
 use serde_json::{Value, json};
 
 use super::{counted, lines};
@@ -11,16 +11,13 @@ use crate::code::Project;
 use crate::code::page::Answer;
 
 pub struct Hits {
-    hits: Vec<Hit>,
-    files: usize,
+    hits: Leading<Hit>,
     searched: usize,
 }
 
 impl Hits {
-    pub fn of(project: &Project, pattern: &TextPattern) -> Self {
-        let hits = ctxview_code::grep(project, pattern);
-        let files = hits.chunk_by(|a, b| a.path == b.path).count();
-        Self { hits, files, searched: project.paths().len() }
+    pub fn of(project: &Project, pattern: &TextPattern, most: usize) -> Self {
+        Self { hits: ctxview_code::grep(project, pattern, most), searched: project.paths().len() }
     }
 }
 
@@ -30,7 +27,7 @@ impl Answer for Hits {
     }
 
     fn len(&self) -> usize {
-        self.hits.len()
+        self.hits.total
     }
 
     fn text(&self, part: Range<usize>) -> String {
@@ -40,8 +37,9 @@ impl Answer for Hits {
                 "No line matches in {searched}. Patterns are as for ripgrep (`a|b`), and other files are not searched.\n"
             );
         }
-        let mut text = format!("{} in {} of {searched}\n", counted(self.len(), "line"), self.files);
-        for in_file in self.hits[part].chunk_by(|a, b| a.path == b.path) {
+        let mut text =
+            format!("{} in {} of {searched}\n", counted(self.len(), "line"), self.hits.files);
+        for in_file in self.hits.entries[part].chunk_by(|a, b| a.path == b.path) {
             _ = writeln!(text, "{}", in_file[0].path);
             for held in
                 in_file.chunk_by(|a, b| (&a.holder, a.holder_lines) == (&b.holder, b.holder_lines))
@@ -61,10 +59,10 @@ impl Answer for Hits {
     }
 
     fn json(&self, part: Range<usize>) -> Value {
-        json!({"matches": self.hits[part]})
+        json!({"matches": self.hits.entries[part]})
     }
 
     fn is_miss(&self) -> bool {
-        self.hits.is_empty()
+        self.len() == 0
     }
 }

@@ -81,6 +81,22 @@ fn a_cut_search_goes_on_where_it_ended() {
 }
 
 #[test]
+fn a_page_of_far_more_matches_than_are_kept_is_that_stretch_of_the_whole_answer() {
+    let source =
+        String::from_iter((0..400).map(|n| format!("def {}e{n}(): pass\n", &"a"[..n % 2])));
+    let machine = project(&["z.py", "tests/a.py", "b.py"].map(|path| (path, &*source)));
+    for question in ["grep .", "find e"] {
+        let whole = ask_json(&machine, &format!("{question} --budget 0"));
+        for skip in [0, 197, 398, 1_198] {
+            let page = ask_json(&machine, &format!("{question} --budget 150 --skip {skip}"));
+            let matches = page["matches"].as_array().unwrap();
+            assert!(matches.len() >= 2 && page["total"] == 1_200, "{page}");
+            assert_eq!(matches[..], whole["matches"].as_array().unwrap()[skip..][..matches.len()]);
+        }
+    }
+}
+
+#[test]
 fn json_has_no_character_that_a_terminal_acts_on() {
     let machine = project(&[("a.py", "def a(b='\u{9b}\u{202e}'):\n    pass\n")]);
     for question in ["find a", "grep def", "symbol a", "outline a.py", "outline"] {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use regex::{Regex, RegexBuilder};
 
+use super::leading::{Leading, Sieve};
 use super::symbol::Doubt;
 use crate::file::{Codebase, Symbol};
 use crate::syntax::Kind;
@@ -55,12 +56,13 @@ fn part(text: &str) -> Result<Regex, NotANamePattern> {
 }
 
 /// The product's before the tests', and of each the whole names first, then those that start with
-/// the part, then the rest.
-pub fn find(codebase: &impl Codebase, pattern: &NamePattern) -> Vec<Symbol> {
+/// the part, then the rest. Only the first `most` are kept.
+pub fn find(codebase: &impl Codebase, pattern: &NamePattern, most: usize) -> Leading<Symbol> {
     let may_hold = |text: &str, Alternative { name, scope }: &Alternative| {
         name.is_match(text) && scope.as_ref().is_none_or(|scope| scope.is_match(text))
     };
-    let found = codebase.scan(
+    let sieve = Sieve::new(most);
+    let counts = codebase.scan(
         |text| pattern.0.iter().any(|it| may_hold(text, it)),
         |file| {
             let named = file.declarations().iter().filter(|each| each.kind != Kind::Impl);
@@ -75,10 +77,8 @@ pub fn find(codebase: &impl Codebase, pattern: &NamePattern) -> Vec<Symbol> {
                 let fit = fits.min()?;
                 Some(((Doubt::of(file, each), fit), file.symbol(each)))
             });
-            matches.collect::<Vec<_>>()
+            sieve.add(file, matches)
         },
     );
-    let mut found: Vec<_> = found.into_iter().flatten().collect();
-    found.sort_by_key(|(rank, _)| *rank);
-    found.into_iter().map(|(_, symbol)| symbol).collect()
+    sieve.finish(&counts)
 }

@@ -3,6 +3,7 @@
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
+use super::leading::{Leading, Sieve};
 use crate::file::{Codebase, SourceFile};
 use crate::syntax::Span;
 use crate::words;
@@ -47,28 +48,36 @@ pub struct Hit {
     pub text: String,
 }
 
-pub fn grep(codebase: &impl Codebase, TextPattern(regex): &TextPattern) -> Vec<Hit> {
-    let found = codebase.scan(|text| regex.is_match(text), |file| hits(file, regex));
-    found.into_iter().flatten().collect()
+/// Only the first `most` are kept.
+pub fn grep(
+    codebase: &impl Codebase,
+    TextPattern(regex): &TextPattern,
+    most: usize,
+) -> Leading<Hit> {
+    let sieve = Sieve::new(most);
+    let counts = codebase.scan(
+        |text| regex.is_match(text),
+        |file| sieve.add(file, hits(file, regex).map(|hit| ((), hit))),
+    );
+    sieve.finish(&counts)
 }
 
-fn hits(file: &SourceFile, regex: &Regex) -> Vec<Hit> {
-    let (mut hits, mut start) = (Vec::new(), 0);
-    for (line, text) in (1..).zip(file.text.split_inclusive('\n')) {
-        if let Some(found) = regex.find(text.trim_end_matches(['\r', '\n'])) {
-            // A declaration starts after its indent.
-            let at = start + found.start().max(text.len() - text.trim_start().len());
-            let end = words::boundary(text, found.end().min(found.start() + LONGEST_MATCH));
-            let holder = file.holder(at as u32);
-            hits.push(Hit {
-                path: file.path.to_owned(),
-                holder: holder.map(|holder| file.qualified(holder)),
-                holder_lines: holder.map(|holder| (holder.line, holder.end_line)),
-                line,
-                text: file.snippet(Span::new(start + found.start(), start + end)),
-            });
-        }
-        start += text.len();
-    }
-    hits
+fn hits(file: &SourceFile, regex: &Regex) -> impl Iterator<Item = Hit> {
+    let mut next = 0;
+    (1..).zip(file.text.split_inclusive('\n')).filter_map(move |(line, text)| {
+        let start = next;
+        next += text.len();
+        let found = regex.find(text.trim_end_matches(['\r', '\n']))?;
+        // A declaration starts after its indent.
+        let at = start + found.start().max(text.len() - text.trim_start().len());
+        let end = words::boundary(text, found.end().min(found.start() + LONGEST_MATCH));
+        let holder = file.holder(at as u32);
+        Some(Hit {
+            path: file.path.to_owned(),
+            holder: holder.map(|holder| file.qualified(holder)),
+            holder_lines: holder.map(|holder| (holder.line, holder.end_line)),
+            line,
+            text: file.snippet(Span::new(start + found.start(), start + end)),
+        })
+    })
 }
