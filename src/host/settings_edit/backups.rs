@@ -42,10 +42,19 @@ pub(super) fn clear_drafts(settings: &Path) {
     state::clear_drafts(&folder(settings).join("any"));
 }
 
-/// The last backup, if `document` only undoes the last edit. Adding a key breaks up an object that
-/// was on one line, and removing the key does not join it again.
+/// The last backup, if `document` only undoes the last edit and the file has not been laid out anew
+/// since. Adding a key breaks up an object that was on one line, and removing the key does not join
+/// it again.
 pub(super) fn as_last_written(document: &Document, settings: &Path) -> Option<Vec<u8>> {
     let content = |document: &Document| document.get(&[]).map(|all| all.to_string());
     let backup = files::read(&last(settings)).ok()?;
-    (content(&Document::parse(&backup).ok()?) == content(document)).then_some(backup)
+    let is_undone = content(&Document::parse(&backup).ok()?) == content(document);
+    (is_undone && is_laid_out_alike(&backup, &document.to_bytes())).then_some(backup)
+}
+
+/// By what stands before the first key: the byte order mark, the line end and the indent.
+fn is_laid_out_alike(earlier: &[u8], now: &[u8]) -> bool {
+    let lead = memchr::memchr(b'"', earlier).map(|at| &earlier[..=at]);
+    let lines = lead.filter(|lead| lead.contains(&b'\n'));
+    lines.map_or(earlier.first() == now.first(), |lead| now.starts_with(lead))
 }

@@ -34,6 +34,22 @@ fn a_linked_file_keeps_its_link_its_mode_and_its_order_and_is_backed_up() {
 }
 
 #[test]
+fn a_layout_that_the_user_chose_after_setup_outlasts_uninstall() {
+    let layouts: [fn(&str) -> String; 3] = [
+        |text| text.replace("    ", "\t"),
+        |text| text.replace('\n', "\r\n"),
+        |text| format!("\u{feff}{text}"),
+    ];
+    for anew in layouts {
+        let machine = with_settings(SETTINGS);
+        machine.run(&["setup", "--statusline-only"], "");
+        write(&machine.user_settings(), anew(&text(&machine)));
+        machine.run(&["uninstall"], "");
+        assert_eq!(text(&machine), anew(SETTINGS));
+    }
+}
+
+#[test]
 fn a_file_that_does_not_parse_is_refused_with_its_line_and_column() {
     let machine = with_settings("{\n  \"theme\": \"light\"\n  \"model\": \"opus\"\n}\n");
     let before = files(&machine);
