@@ -111,9 +111,10 @@ fn edit(
     change: impl Fn(&mut Document) -> anyhow::Result<()>,
 ) -> anyhow::Result<bool> {
     let edited = super::edit::carry_out(&Places::of(env)?, &[], |settings, receipt| {
+        let before = stored(settings);
         change(settings)?;
         options.iter().for_each(|spec| receipt.forget(&path_of(spec.key)));
-        hooks::follow_options(settings, receipt)
+        hooks::follow_options(settings, receipt, &before)
     })?;
     Ok(edited.changed)
 }

@@ -89,8 +89,16 @@ pub fn install(
     receipt: &mut Receipt,
     binary: &Path,
 ) -> anyhow::Result<Finding> {
+    register(settings, receipt, wanted(binary, &config::stored(settings)))?;
+    Ok(Finding::fine(TOPIC, "registered in your settings"))
+}
+
+fn register(
+    settings: &mut Document,
+    receipt: &mut Receipt,
+    mut wanted: Vec<(&str, Hook)>,
+) -> anyhow::Result<()> {
     let (ours, theirs) = divided(settings, receipt);
-    let mut wanted = wanted(binary, &config::stored(settings));
     wanted.retain(|(name, _)| theirs.iter().all(|entry| entry.name() != Some(name)));
 
     let is_there = |(_, hook): &(&str, Hook)| ours.iter().any(|entry| entry.is(hook));
@@ -105,7 +113,7 @@ pub fn install(
         }
     }
     receipt.registered = wanted.into_iter().map(|(_, hook)| hook).collect();
-    Ok(Finding::fine(TOPIC, "registered in your settings"))
+    Ok(())
 }
 
 /// The entries that are as setup wrote them, and the others. A second copy is the user's.
@@ -136,11 +144,21 @@ fn wanted(binary: &Path, options: &Options) -> Vec<(&'static str, Hook)> {
     all.into_iter().filter_map(hook).collect()
 }
 
-/// After a change of the options: brings the hooks that setup registered in line with them.
-pub fn follow_options(settings: &mut Document, receipt: &mut Receipt) -> anyhow::Result<()> {
+/// After a change of the options from `before`: brings the hooks that setup registered in line with
+/// them. One that the user has taken out stays out.
+pub fn follow_options(
+    settings: &mut Document,
+    receipt: &mut Receipt,
+    before: &Options,
+) -> anyhow::Result<()> {
     let (ours, _) = divided(settings, receipt);
-    let binary = ours.iter().find_map(|it| Some(Call::of(&it.command, SUBCOMMAND)?.program));
-    binary.map_or(Ok(()), |it| install(settings, receipt, Path::new(&it)).map(drop))
+    let program = ours.iter().find_map(|it| Some(Call::of(&it.command, SUBCOMMAND)?.program));
+    let Some(binary) = program.as_deref().map(Path::new) else { return Ok(()) };
+    let mut taken_out = wanted(binary, before);
+    taken_out.retain(|(name, _)| ours.iter().all(|entry| entry.name() != Some(name)));
+    let mut wanted = wanted(binary, &config::stored(settings));
+    wanted.retain(|hook| !taken_out.contains(hook));
+    register(settings, receipt, wanted)
 }
 
 /// Takes out the hooks that setup registered.

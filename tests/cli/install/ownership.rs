@@ -43,6 +43,22 @@ fn a_line_written_by_hand_outlasts_uninstall_with_or_without_a_setup() {
 }
 
 #[test]
+fn a_hook_that_the_user_took_out_comes_back_by_setup_and_not_by_config() {
+    let machine = with_settings("{}");
+    let has = |event: &str| settings(&machine)["hooks"].get(event).is_some();
+    machine.run(&["setup", "--no-plugin"], "");
+    change(&machine, |it| drop(it["hooks"].as_object_mut().unwrap().remove("SessionStart")));
+    for (key, value, has_stop) in
+        [("glyphs", "ascii", false), ("nudge", "on", true), ("nudge", "off", false)]
+    {
+        machine.run(&["config", "set", key, value], "");
+        assert_eq!(["SessionStart", "PostToolBatch", "Stop"].map(has), [false, true, has_stop]);
+    }
+    machine.run(&["setup", "--no-plugin"], "");
+    assert!(has("SessionStart"));
+}
+
+#[test]
 fn keys_that_would_make_the_settings_invalid_go_with_what_they_belong_to() {
     let machine = with_settings("{}");
     machine.run(&["setup"], "");
