@@ -1,5 +1,6 @@
 //! The user's own words, wherever the client has put them, and the plan that they approved.
 
+use ctxview_transcript::PLAN_PROMPT;
 use ctxview_transcript::conversation::{Call, Item, Outcome, Source};
 
 use super::Reply;
@@ -27,8 +28,7 @@ const GREETINGS: [&str; 12] = [
     "thanks",
 ];
 
-/// How the client opens a session that carries out a plan from the one before, and what it adds.
-const PLAN_PROMPT: &str = "Implement the following plan:";
+/// What the client adds to a plan with which it opens a session.
 const PLAN_FEEDBACK: &str = "\nUser feedback on this plan: ";
 const PLAN_SOURCE: &str = "\nIf you need specific details from before exiting plan mode";
 

@@ -4,13 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::record::Record;
 use super::skim::Raw;
+use crate::PLAN_PROMPT;
 
 /// The most characters that are kept.
 const LONGEST: usize = 100;
 /// A prompt with fewer characters, such as a greeting, says too little of the work.
 const TELLING: usize = 16;
 /// What the client puts before a plan that opens a session, and what plans put before their names.
-const OPENERS: [&str; 4] = ["Implement the following plan:", "#", "Plan:", "Implementation Plan:"];
+const OPENERS: [&str; 4] = [PLAN_PROMPT, "#", "Plan:", "Implementation Plan:"];
 
 /// Of two titles, the greater is the better.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

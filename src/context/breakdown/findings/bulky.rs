@@ -1,6 +1,7 @@
 //! Single things that take much of the window: a result, a paste, and thinking.
 
 use ctxview_core::Tokens;
+use ctxview_transcript::PLAN_PROMPT;
 use ctxview_transcript::conversation::Item;
 
 use super::super::{Category, Placed};
@@ -12,8 +13,6 @@ const LARGE_RESULT: Tokens = Tokens(20_000);
 const LARGE_PROMPT: Tokens = Tokens(5_000);
 /// Thinking is pointed out from this size, if it is also a tenth of what is held.
 const MUCH_THINKING: Tokens = Tokens(10_000);
-/// How the client opens a session with a plan that was approved in the one before.
-const PLAN: &str = "Implement the following plan:";
 
 pub fn findings(evidence: &Evidence<'_>) -> Vec<Finding> {
     let of = |placed| result(placed, evidence).or_else(|| prompt(placed, evidence));
@@ -47,7 +46,7 @@ fn prompt<'a>(placed: &Placed<'a>, evidence: &Evidence<'a>) -> Option<Finding> {
     let &Placed { item: item @ Item::Prompt(text), tokens, turn } = placed else { return None };
     // Fitting may have given a prompt the growth of something that was not recorded.
     let is_large = tokens.min(text.tokens) >= LARGE_PROMPT;
-    let is_users = !evidence.basis.is_subagent && !text.text.starts_with(PLAN);
+    let is_users = !evidence.basis.is_subagent && !text.text.starts_with(PLAN_PROMPT);
     (is_large && is_users).then(|| Finding {
         kind: Kind::LargePrompt,
         subject: evidence.labels.item(item),
