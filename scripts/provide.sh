@@ -111,7 +111,7 @@ provide() {
     else
         is_building || start_build
         state=building
-        remedy="Building it with Cargo in the background, once; this takes a minute or two."
+        remedy="Building it with Cargo in the background, once; this takes a few minutes."
     fi
     notice="ctxview: $problem. $remedy"
 }
