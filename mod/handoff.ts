@@ -34,6 +34,9 @@ type Waiting = { session: string; standing: string; path: string }
 /** Runs `ctxview handoff ARGS`. */
 type Handoff = <T>(args: string[], stdin?: string) => Promise<T>
 
+/** A note from inside the sandbox is read from the transcript, which is written a little late. */
+const TRANSCRIPT_LAG_MS = 1000
+
 const NO_ROOM =
   'Asking Claude for its own words would have set off a compaction, so the note was saved from the transcript alone.'
 
@@ -75,7 +78,10 @@ async function startFresh(host: Host, words: string): Promise<void> {
     } else if ((await ask(host, withWords(request, words))) !== 'answer') {
       return host.say('Nothing was cleared, since Claude did not finish the handoff.')
     }
-    const note = (await waiting()).find(it => it.session === id && !before.includes(it.path))
+    const saved = async () =>
+      (await waiting()).find(it => it.session === id && !before.includes(it.path))
+    const landed = () => new Promise<void>(done => host.after(TRANSCRIPT_LAG_MS, done))
+    const note = (await saved()) ?? (await landed().then(saved))
     if (note === undefined) return host.say('Nothing was cleared, since no note was saved.')
     if (note.standing !== 'current') {
       return host.say('Nothing was cleared, since the work went on after the note was saved.')
