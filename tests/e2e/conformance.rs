@@ -136,5 +136,5 @@ fn a_tool_hook_is_given_a_1m_id_in_full() {
     let rig = model("local-model[1m]").settings(hooks_for(&[("PostToolUse", "post-tool-use")]));
     rig.script([bash("sleep 1", 150_000).output(0), say("Done.", 151_000)]);
     rig.headless(&["go"]);
-    assert!(rig.last_request().new_lines("ctxview:")[0].ends_with("; 850k until auto-compact"));
+    assert!(rig.last_request().new_lines("ctxview:")[0].ends_with("; ~850k until auto-compact"));
 }

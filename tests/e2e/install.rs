@@ -95,7 +95,8 @@ fn a_client_too_old_for_the_plugin_gets_the_row_and_hooks_that_speak_when_asked(
     rig.ctxview(&["doctor"]);
 
     rig.ctxview(&["config", "set", "awareness", "on"]);
-    rig.script([bash("true", 120_000).output(0), say("Done.", 121_000)]);
+    // Hooks alone hear of a reply only once it is in the transcript.
+    rig.script([bash("sleep 1", 120_000).output(0), say("Done.", 121_000)]);
     rig.turn("more");
     let told = rig.last_request().lines("ctxview:");
     assert_eq!(told.len(), 2, "{told:?}");

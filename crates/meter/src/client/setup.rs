@@ -38,7 +38,9 @@ impl<'a> Setup<'a> {
 
     /// The model that the client starts when it is asked for this one.
     pub fn started_as(&self, id: &str) -> String {
-        let is_retired = RETIRED.contains(&id.trim_end_matches("[1m]")) && !self.has_provider();
+        let is_kept =
+            self.has_provider() || self.env.is_on("CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP");
+        let is_retired = RETIRED.contains(&id.trim_end_matches("[1m]")) && !is_kept;
         self.resolve(if is_retired { models::DEFAULT } else { id })
     }
 

@@ -35,7 +35,7 @@ pub const MODELS: &[Model] = &[
     large("claude-fable-5-2",     [8.0, 40.0, 0.20]).fast(2.0).alias("fable"),
     large("claude-fable-5-1",     [10.0, 50.0, 0.25]),
     large("claude-fable-5",       [10.0, 50.0, 1.0]),
-    large("claude-mythos-5-2",    [8.0, 40.0, 0.20]),
+    large("claude-mythos-5-2",    [8.0, 40.0, 0.20]).fast(2.0),
     large("claude-mythos-5-1",    [10.0, 50.0, 0.25]),
     large("claude-mythos-5",      [10.0, 50.0, 1.0]),
     large("claude-opus-5-6",      [4.0, 20.0, 0.20]).fast(2.0).alias("opus"),
