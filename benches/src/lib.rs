@@ -73,26 +73,19 @@ fn median(mut times: Vec<Duration>) -> Duration {
 }
 
 /// The peak resident memory of a command from [`shell`], in MB.
-pub fn peak_memory(command: &Command, input: Stdio) -> Result<f64> {
-    Ok(resources(command, input)?.1)
-}
-
-/// The same, after its processor time, which other work on the machine hardly moves.
 ///
-/// GNU time measures them, because a child of this process would be charged with this one's peak.
-pub fn resources(command: &Command, input: Stdio) -> Result<(Duration, f64)> {
+/// GNU time measures it, because a child of this process would be charged with this one's peak.
+pub fn peak_memory(command: &Command, input: Stdio) -> Result<f64> {
     let report = tempfile::NamedTempFile::new()?;
     let mut timed = Command::new("/usr/bin/time");
     timed
-        .args(["-f", "%U %S %M", "-o"])
+        .args(["-f", "%M", "-o"])
         .arg(report.path())
         .arg(command.get_program())
         .args(command.get_args());
     timed.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     timed.current_dir(command.get_current_dir().unwrap_or(Path::new("."))).stdin(input);
     time(&mut timed).context("measuring memory needs GNU time, at /usr/bin/time")?;
-    let report = std::fs::read_to_string(report.path())?;
-    let figures = report.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
-    let [user, system, kibibytes] = figures[..] else { anyhow::bail!("GNU time said {report:?}") };
-    Ok((Duration::from_secs_f64(user + system), kibibytes * 1024.0 / 1e6))
+    let kibibytes: f64 = std::fs::read_to_string(report.path())?.trim().parse()?;
+    Ok(kibibytes * 1024.0 / 1e6)
 }

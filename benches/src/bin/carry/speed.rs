@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ctxview_bench::{race, resources};
+use ctxview_bench::{peak_memory, race, time};
 
 use crate::session::Session;
 use crate::{Bench, CARD};
@@ -19,7 +20,7 @@ const COMMANDS: [(&str, &str); 5] = [
 
 pub fn run(bench: &Bench) -> Result<()> {
     println!(
-        "| Transcript | Command | Processor time | Peak memory | Ten times the size takes |\n|---|---|---|---|---|"
+        "| Transcript | Command | Time | Peak memory | Ten times the size takes |\n|---|---|---|---|---|"
     );
     for (turns, bytes) in [(4_500, 6_500), (23_000, 900)] {
         let (name, small) = measure(bench, turns, bytes)?;
@@ -45,10 +46,13 @@ fn measure(bench: &Bench, turns: usize, bytes: usize) -> Result<(String, Vec<(f6
     // A hook exits 0 whatever happens.
     ensure!(bench.card()?.starts_with("ctxview: carried over"), "the hook gave no card");
     let mut peaks = [0f64; COMMANDS.len()];
-    let times = race(COMMANDS.len(), 3, |at, _| {
-        let (time, memory) = resources(&bench.command(COMMANDS[at].1), Stdio::null())?;
-        peaks[at] = peaks[at].max(memory);
-        Ok(time)
+    let times = race(COMMANDS.len(), 3, |at, round| {
+        let mut command = bench.command(COMMANDS[at].1);
+        if round > 0 {
+            return time(command.stdin(Stdio::null()));
+        }
+        peaks[at] = peak_memory(&command, Stdio::null())?;
+        Ok(Duration::ZERO)
     })?;
     Ok((name, times.iter().map(|time| time.as_secs_f64()).zip(peaks).collect()))
 }
