@@ -106,7 +106,7 @@ impl Drop for Client {
 /// Installs a release archive, and a wrapper of the binary that counts its runs.
 fn install_plugin(home: &Path) -> Result<()> {
     let script = r#"
-        tar -xzf "$(CTXVIEW_DIST=$HOME sh "$0/scripts/dist" bench)"
+        tar -xzf "$(CTXVIEW_DIST=$HOME sh "$0/scripts/dist" "$(uname -m)-unknown-linux-gnu")"
         printf '#!/bin/sh\necho >>"$HOME/runs"\nexec "$HOME/ctxview/libexec/ctxview" "$@"\n' >counted
         chmod +x counted && mkdir .claude"#;
     let mut install = ctxview_bench::shell(script, home);
