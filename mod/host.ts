@@ -32,12 +32,19 @@ export type Host = {
   pluginRoot: string
   options: PluginOptions
   session: () => Promise<Session>
+  model: () => Promise<string>
+  /** Whether the user has told the client to write no transcript. It names one all the same. */
+  keepsNoHistory: () => Promise<boolean>
+  transcript: () => Promise<Session['transcript']>
   usage: (args?: SessionUsageArgs) => Promise<SessionUsage>
   /** What moves when the conversation does, and costs the engine nothing to tell. */
   glimpse: () => Promise<unknown>
   /** Changes when the file does. `undefined` if it is not there. */
   stamp: (path: string) => Promise<unknown>
+  /** In bytes. A file that is not there has none. */
+  size: (path: string) => Promise<number>
   read: (path: string) => Promise<string | undefined>
+  readPart: (path: string, offset: number, length: number) => Promise<string | undefined>
   write: (path: string, text: string) => Promise<void>
   remove: (path: string) => Promise<void>
   /** The exports of meter.wasm. Rejects on a client without WebAssembly. */

@@ -7,6 +7,7 @@ import { locate, run } from './binary.ts'
 import { figuresOf } from './figures.ts'
 import { type Host, messageOf } from './host.ts'
 import { meterOf } from './meter.ts'
+import { isTurnRunning, noteModel } from './requests.ts'
 
 type Event = ClassicEventOf['classic.UserPromptSubmit' | 'classic.PostToolBatch']
 
@@ -16,11 +17,6 @@ const OF_A_HOOK = /^ctxview: (your context|warning:|critical:) .*\n?/
 const agents = new Map<string, TurnUsage>()
 let claimed: string | undefined
 let program: string | undefined
-let isBusy = false
-
-export function noteBusy(is: boolean): void {
-  isBusy = is
-}
 
 export function noteAgentUsage(id: string, usage: TurnUsage | null): void {
   if (usage === null) agents.delete(id)
@@ -49,8 +45,10 @@ export async function speak<R extends ClassicResult>(
     await host.claimTurn(claimed)
   }
   const line = async () => {
-    const question = { payload: e, isBusy, program }
+    const question = { payload: e, isBusy: isTurnRunning(), program }
     if (e.agent_id === undefined) {
+      // After a quick call the transcript is behind, and the payload is not.
+      if (e.hook_event_name === 'PostToolBatch' && e.model) await noteModel(host, e.model)
       return meter.ask<string | null>('line', { ...question, figures: await figuresOf(host) })
     }
     const lastUsage = agents.get(e.agent_id)

@@ -1,34 +1,36 @@
 // The mod's entry: the engine's events in, and the `Host` that the other files work through.
 // With the options untouched it only listens, and starts no process.
 
-import type { EngineInterface, On, PluginOptions, Register } from 'claude-code'
+import type { EngineInterface, On, PluginOptions, Register, Timer } from 'claude-code'
 import { agentMeter, drawAgentRow } from './agents.ts'
-import { check, drawBand, update } from './band.ts'
+import { check, drawBand, refresh, update } from './band.ts'
 import { locate, lookAgain } from './binary.ts'
 import { answer, commands } from './commands.ts'
 import { registerContext } from './context.ts'
-import { noteFallback, noteReply, noteSessionEnd, noteTurnOver, noteUsage } from './figures.ts'
 import { noteTurnEnd, noteTurnStart } from './handoff.ts'
 import { afterTurn, SAVED_TOOLS, save } from './hooks.ts'
 import { type Host, messageOf } from './host.ts'
-import { hasSpoken, learnProgram, noteAgentUsage, noteBusy, speak } from './lines.ts'
+import { hasSpoken, learnProgram, noteAgentUsage, speak } from './lines.ts'
 import { forgetWorld } from './meter.ts'
 import { registerOutput } from './output.ts'
 import { tidy } from './reading.ts'
+import { beginTurn, endSession, endTurn, isInTranscript, look, noteModel } from './requests.ts'
 import { type Wants, wantsOf } from './wants.ts'
 
 /** A rewind raises no event. */
 const CHECK_EVERY_MS = 2000
 /** The engine lands a change a moment after the event that announces it. */
 const SETTLE_MS = [0, 150, 600]
-/** A reading takes the client's own thread 10 ms, so quick replies share one. */
-const AFTER_A_REPLY_MS = 400
+/** While a turn runs. A reading takes the client's own thread 10 ms, so quick replies share one. */
+const LOOK_EVERY_MS = 300
+const TRANSCRIPT_LAG_MS = 150
 
 /** The session's own, which outlives any one event. */
 let lasting: Host | undefined
 let options: PluginOptions = {}
 let wants: Wants | undefined
-let isUpdateDue = false
+let looking: Timer | undefined
+const heard = new Set<'lines' | 'steps' | 'savers'>()
 
 function updateAsItSettles(): void {
   const afresh = () => {
@@ -38,13 +40,13 @@ function updateAsItSettles(): void {
   for (const ms of SETTLE_MS) lasting?.after(ms, afresh)
 }
 
-function updateAfterReply(): void {
-  if (isUpdateDue) return
-  isUpdateDue = true
-  lasting?.after(AFTER_A_REPLY_MS, () => {
-    isUpdateDue = false
-    if (lasting) void update(lasting)
-  })
+/** Reads again once the transcript has caught up with the engine. */
+function readSoon(read: (host: Host) => Promise<void>): void {
+  lasting?.after(TRANSCRIPT_LAG_MS, () => meanwhile(host => look(host).then(() => read(host))))
+}
+
+function follow(): void {
+  meanwhile(async host => (await look(host)) && readSoon(update))
 }
 
 /** Work that no event waits for. */
@@ -53,32 +55,39 @@ function meanwhile(work: (host: Host) => Promise<unknown>): void {
   if (host) work(host).catch((error: unknown) => host.debug(messageOf(error)))
 }
 
-/** Each of these costs the client something at every request, so it is there only when wanted. */
-function listenFor(wanted: Wants, on: On): void {
-  if (wanted.lines) {
-    on('classic.UserPromptSubmit', ($, e, next) => speak(hostOf($), e, () => next(e))).catch(
-      (_$, e, next) => next(e),
-    )
-    on('classic.PostToolBatch', ($, e, next) => speak(hostOf($), e, () => next(e))).catch(
-      (_$, e, next) => next(e),
-    )
+/**
+ * Each of these costs the client something at every request, so it is there only when wanted. The
+ * options are known at once, and the variables, which win, only when the session starts.
+ */
+function listenFor(wanted: Wants, hearsOfModels: boolean, on: On): void {
+  const isNew = (name: 'lines' | 'steps' | 'savers') => !heard.has(name) && heard.add(name)
+  if (wanted.lines && isNew('lines')) {
+    on('classic.UserPromptSubmit', ($, e, next) =>
+      wants?.lines === false ? next(e) : speak(hostOf($), e, () => next(e)),
+    ).catch((_$, e, next) => next(e))
+    on('classic.PostToolBatch', ($, e, next) =>
+      wants?.lines === false ? next(e) : speak(hostOf($), e, () => next(e)),
+    ).catch((_$, e, next) => next(e))
   }
-  if (wanted.subagents) {
+  if ((wanted.subagents || hearsOfModels) && isNew('steps')) {
     on('turn.step', async function* (_$, e, next) {
       const result = yield* next(e)
       if (e.agentId !== undefined) noteAgentUsage(e.agentId, result.usage)
+      else if (result.usage) meanwhile(host => noteModel(host, e.model).then(() => update(host)))
       return result
     })
   }
-  if (wanted.savers) {
+  if (wanted.savers && isNew('savers')) {
     on('tool.call', { tool: SAVED_TOOLS }, ($, e, next) =>
-      save(hostOf($), e, wanted.shorten, () => next(e)),
+      wants?.savers ? save(hostOf($), e, wants.shorten, () => next(e)) : next(e),
     ).catch((_$, e, next) => next(e))
   }
 }
 
 export const register: Register = (on, given) => {
   options = given
+  heard.clear()
+  listenFor(wantsOf(options), false, on)
 
   on('session.start', async ($, e, next) => {
     const host = hostOf($)
@@ -86,8 +95,13 @@ export const register: Register = (on, given) => {
     void update(host)
     updateAsItSettles()
     host.every(CHECK_EVERY_MS, () => void check(host))
-    wants = await wantsOf(host)
-    listenFor(wants, on)
+    wants = wantsOf(options, Object.fromEntries(await host.variables()))
+    try {
+      listenFor(wants, !(await isInTranscript(host)), on)
+    } catch (error) {
+      // Client 2.1.296 takes no hook this late.
+      host.debug(messageOf(error))
+    }
     if (wants.binary) await locate(host, wants.binary)
     if (wants.warnings) meanwhile(learnProgram)
     for (const command of commands) {
@@ -97,23 +111,12 @@ export const register: Register = (on, given) => {
     return next(e)
   })
 
-  on('session.append', { door: 'response' }, (_$, e, next) => {
-    if (e.agentId === undefined) {
-      noteReply(e.origin.kind === 'model' ? e.origin.model : undefined)
-      updateAfterReply()
-    }
-    return next(e)
-  }).catch((_$, e, next) => next(e))
-
-  on('session.append', { door: 'notice' }, (_$, e, next) => {
-    if (e.agentId === undefined && e.message.name === 'model_fallback') noteFallback()
-    return next(e)
-  }).catch((_$, e, next) => next(e))
-
   on('turn.start', (_$, e, next) => {
     noteTurnStart(e)
     if (e.agentId === undefined) {
-      noteBusy(true)
+      beginTurn()
+      follow()
+      looking ??= lasting?.every(LOOK_EVERY_MS, follow)
       meanwhile(lookAgain)
     }
     return next(e)
@@ -125,11 +128,14 @@ export const register: Register = (on, given) => {
       noteAgentUsage(e.agentId, null)
       return next(e)
     }
-    noteBusy(false)
-    noteTurnOver()
-    if (e.usage) noteUsage(e.usage)
+    endTurn(e.usage)
+    looking?.cancel()
+    looking = undefined
+    readSoon(refresh)
+    lasting?.after(2 * LOOK_EVERY_MS, follow)
     forgetWorld()
     meanwhile(async host => {
+      await look(host)
       await update(host)
       if (wants?.nudge) await afterTurn(host)
       if (wants?.lines && e.usage && !hasSpoken()) await locate(host, 'telling Claude, here,')
@@ -144,7 +150,7 @@ export const register: Register = (on, given) => {
   }).catch((_$, e, next) => next(e))
 
   on('session.end', async ($, e, next) => {
-    noteSessionEnd()
+    endSession()
     await tidy(hostOf($), e.sessionId).catch(() => undefined)
     if (e.reason === 'clear' || e.reason === 'resume') updateAsItSettles()
     return next(e)
@@ -213,6 +219,9 @@ function hostOf($: EngineInterface): Host {
       const transcript = info?.transcriptPath || undefined
       return { id, root, cwd, prompt, model, version, transcript }
     },
+    model: () => $.session.model(),
+    keepsNoHistory: async () => Boolean(await $.env.get('CLAUDE_CODE_SKIP_PROMPT_HISTORY')),
+    transcript: async () => (await ifKnown(() => $.session.info()))?.transcriptPath || undefined,
     usage: args => $.session.usage(args),
     glimpse: async () => {
       const { startedAt, context, cost } = await $.session.usage()
@@ -222,7 +231,9 @@ function hostOf($: EngineInterface): Host {
       const stat = await ifKnown(() => $.fs.stat(path))
       return stat && [stat.mtimeMs, stat.size]
     },
+    size: async path => (await ifKnown(() => $.fs.stat(path)))?.size ?? 0,
     read: path => ifKnown(() => $.fs.read(path)),
+    readPart: (path, offset, length) => ifKnown(() => $.fs.read(path, { offset, length })),
     write: (path, text) => $.fs.write(path, text),
     remove: path => $.fs.remove(path),
     instantiate: async () =>

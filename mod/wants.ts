@@ -1,6 +1,6 @@
 // Which features are on, as far as that decides what the mod listens to. One that is off costs nothing.
 
-import type { Host } from './host.ts'
+import type { PluginOptions } from 'claude-code'
 
 export type Wants = {
   lines: boolean
@@ -13,11 +13,10 @@ export type Wants = {
   binary?: string
 }
 
-export async function wantsOf(host: Host): Promise<Wants> {
-  const variables = Object.fromEntries(await host.variables())
+export function wantsOf(options: PluginOptions, variables: Record<string, string> = {}): Wants {
   const valueFor = (key: string) => {
     const variable = `CTXVIEW_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`
-    return String(variables[variable] ?? host.options[key] ?? '').trim()
+    return String(variables[variable] ?? options[key] ?? '').trim()
   }
   const isOn = (key: string) => !/^(off|false|no|0|)$/i.test(valueFor(key))
   const speaks = (key: string) => isOn(key) && !isOn('disable')

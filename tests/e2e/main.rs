@@ -1,6 +1,7 @@
 //! ctxview inside the real Claude Code, against a scripted API on loopback.
 #![cfg(unix)]
 
+mod another_model;
 mod bare;
 mod conformance;
 mod context;

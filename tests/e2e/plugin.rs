@@ -271,6 +271,8 @@ fn the_oldest_client_with_mods_has_the_band_and_the_hooks() {
     );
     rig.submit("/clear");
     wait_for_estimate(&rig);
+    rig.submit("/ctxview hide");
+    rig.wait_for("Context view hidden");
 }
 
 #[test]

@@ -43,6 +43,15 @@ by_both_routes![
     a_subagent_and_its_parent_each_get_the_text_once,
 ];
 
+#[test]
+fn the_oldest_client_with_mods_has_the_savers_too() {
+    let oldest = |level: &str| {
+        Rig::with_client(Client::OldestWithMod).plugin().options(json!({"savers": level}))
+    };
+    the_briefing_and_one_note_of_a_kind_reach_claude(oldest);
+    a_shortened_result_is_in_the_request_and_its_handle_gives_the_whole_text(oldest);
+}
+
 type Route = fn(&str) -> Rig;
 
 /// Every tool result in a request, and not only the newest.

@@ -13,7 +13,11 @@ use serde_json::{Map, Value};
 
 use crate::client::Version;
 use crate::gauge::{Reported, Sighting, StandIn};
+use crate::models;
 use crate::row::{self, Cache, Facts};
+
+/// The engine's name for a threshold that the model's window alone has set.
+const MODEL_DEFAULT: &str = "model-default";
 
 /// A row of the client's `/context`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +103,8 @@ struct Breakdown {
     is_auto_compact_enabled: Option<bool>,
     auto_compact_threshold: Option<Tokens>,
     autocompact_source: String,
+    /// The one that the threshold is of. In plan mode under `opusplan` it is not the session's.
+    model: Option<String>,
     model_label: Option<String>,
     categories: Vec<Share>,
 }
@@ -142,15 +148,20 @@ impl Figures {
             _ if self.requests.lacks_usage => Reported::Unbilled,
             _ => Reported::Nothing,
         };
+        let of_session = self.session.model.as_deref();
+        let planner = breakdown.model.as_deref().filter(|id| {
+            models::find(id).is_some() && of_session.is_some_and(|it| !models::is_same(it, id))
+        });
         Sighting {
-            model: self.session.model.as_deref(),
-            window: *window,
+            model: planner.or(of_session),
+            window: window.filter(|_| planner.is_none()),
             version: self.session.version(),
             reported,
             used_percentage: None,
             replies: self.requests.replies,
             turn: self.session.prompt.as_deref(),
             engine_limit: self.limit(),
+            is_default: breakdown.autocompact_source == MODEL_DEFAULT,
             stand_in: self.requests.stand_in.as_ref(),
             engine_estimate: breakdown
                 .total_tokens
@@ -167,7 +178,7 @@ impl Figures {
             // It names a threshold here too, but never acts on it.
             "auto" => Some(EngineLimit::Reactive),
             // A smaller default comes into force with the first request.
-            "model-default" if !self.requests.has_sent => None,
+            MODEL_DEFAULT if !self.requests.has_sent => None,
             _ => breakdown.auto_compact_threshold.map(EngineLimit::At),
         }
     }

@@ -92,6 +92,8 @@ pub struct Sighting<'a> {
     pub turn: Option<&'a str>,
     /// From the mod, where the engine can be believed.
     pub engine_limit: Option<EngineLimit>,
+    /// From the mod: nobody has chosen that limit.
+    pub is_default: bool,
     /// From the mod: the engine's estimate of a window that has had no reply.
     pub engine_estimate: Option<Tokens>,
     /// From the mod.

@@ -1,6 +1,6 @@
 //! While another model answers in the place of the session's, its window and threshold apply.
 
-use ctxview_core::threshold::{Mode, Rules};
+use ctxview_core::threshold::{Fallback, Mode, Rules};
 use ctxview_core::{Limit, Source};
 
 use super::memory::{Client, Learned, ModelInUse, StandIn};
@@ -70,9 +70,14 @@ pub fn limit(
     if own.limit() == expected {
         return None;
     }
-    // What the rules did not foresee, such as a flag, holds for every model.
+    // What the rules did not foresee, such as a flag, holds for every model. But the lack of the
+    // smaller default holds only for a model that would have it.
+    let is_default = matches!(scene.word, Word::Sighting(it) if it.is_default);
     let is_foreseen = (in_force.mode, in_force.threshold.tokens())
-        == (expected.mode, expected.threshold.tokens());
+        == (expected.mode, expected.threshold.tokens())
+        || is_default
+            && in_force.mode != Mode::Off
+            && !matches!(own.fallback, Fallback::Growing(_));
     let chosen = in_force.compaction_window;
     match in_force.mode {
         _ if is_foreseen => {}

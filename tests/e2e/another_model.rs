@@ -1,0 +1,72 @@
+//! The band while another model than the session's answers.
+
+use serde_json::json;
+
+use crate::rig::{Client, Gate, Rig, bash, error, say};
+
+const HAIKU: &str = "claude-haiku-4-5";
+const UNDER_HAIKU: &str = "30% · 60k/200k tokens · 140k until auto-compact";
+
+fn with_a_skill_on_haiku(rig: Rig) -> Rig {
+    let skill = format!("---\nname: quick\ndescription: Quick\nmodel: {HAIKU}\n---\nBe quick.");
+    rig.write(".claude/skills/quick/SKILL.md", skill);
+    rig
+}
+
+/// One turn on Haiku, and one on the session's model again.
+fn follows_haiku_for_a_turn(mut rig: Rig, flags: &[&str], prompt: &str) {
+    let gate = Gate::default();
+    rig.script([bash("true", 60_000).output(0), say("One.", 80_000).output(0).behind(&gate)]);
+    rig.start(flags);
+    rig.submit(prompt);
+    rig.wait_for(UNDER_HAIKU);
+    assert_eq!(rig.last_request().model(), HAIKU);
+    gate.open();
+    rig.wait_for("40% · 80k/200k tokens · ~120k until auto-compact");
+    rig.script([say("Two.", 90_000).output(0)]);
+    rig.submit("go on");
+    rig.wait_for("9% · 90k/1m tokens · 277k until auto-compact");
+}
+
+#[test]
+fn a_skills_model_decides_for_its_turn() {
+    follows_haiku_for_a_turn(with_a_skill_on_haiku(Rig::new().plugin()), &[], "/quick");
+}
+
+#[test]
+fn a_fallback_shows_with_a_transcript_and_without() {
+    for rig in [Rig::new(), Rig::new().env("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "1")] {
+        rig.script((0..3).map(|_| error(529, "overloaded_error", "Overloaded")));
+        follows_haiku_for_a_turn(rig.plugin(), &["--fallback-model", HAIKU], "go");
+    }
+}
+
+#[test]
+fn the_oldest_client_with_mods_follows_a_skills_model_too() {
+    let mut rig = with_a_skill_on_haiku(Rig::with_client(Client::OldestWithMod).plugin());
+    rig.script([say("Done.", 60_000).output(0)]);
+    rig.start(&[]);
+    rig.submit("/quick");
+    rig.wait_for("30% · 60k/200k tokens · ~140k until auto-compact");
+}
+
+#[test]
+fn claude_is_told_of_the_other_window_after_an_instant_call() {
+    let mut rig = with_a_skill_on_haiku(Rig::new().plugin().options(json!({"awareness": true})));
+    rig.script([bash("true", 60_000).output(0), say("Done.", 61_000)]);
+    rig.start(&[]);
+    rig.turn("/quick");
+    let lines = rig.last_request().new_lines("ctxview:");
+    assert!(matches!(&lines[..], [line] if line.contains("/200k")), "{lines:?}");
+}
+
+#[test]
+fn plan_mode_has_the_window_of_the_model_that_plans() {
+    let rig = Rig::new().model("opusplan").env("ANTHROPIC_DEFAULT_OPUS_MODEL", "claude-opus-4-5");
+    let mut rig = rig.plugin();
+    rig.script([say("A plan.", 60_000).output(0)]);
+    rig.start(&["--permission-mode", "plan"]);
+    rig.turn("go");
+    assert_eq!(rig.last_request().model(), "claude-opus-4-5");
+    rig.wait_for("30% · 60k/200k tokens · 140k until auto-compact");
+}
