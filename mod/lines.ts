@@ -17,6 +17,8 @@ const OF_A_HOOK = /^ctxview: (your context|warning:|critical:) .*\n?/
 const agents = new Map<string, TurnUsage>()
 let claimed: string | undefined
 let program: string | undefined
+/** The turn and the model of the last full reading after a tool call. */
+let readFor: string | undefined
 
 export function noteAgentUsage(id: string, usage: TurnUsage | null): void {
   if (usage === null) agents.delete(id)
@@ -47,8 +49,14 @@ export async function speak<R extends ClassicResult>(
   const line = async () => {
     const question = { payload: e, isBusy: isTurnRunning(), program }
     if (e.agent_id === undefined) {
-      // After a quick call the transcript is behind, and the payload is not.
-      if (e.hook_event_name === 'PostToolBatch' && e.model) await noteModel(host, e.model)
+      if (e.hook_event_name === 'PostToolBatch') {
+        const now = `${e.prompt_id} ${e.model}`
+        const held = now === readFor ? (await host.usage()).context.tokens : undefined
+        if (held && meter.ask<boolean>('silence', { ...question, held })) return null
+        readFor = now
+        // After a quick call the transcript is behind, and the payload is not.
+        if (e.model) await noteModel(host, e.model)
+      }
       return meter.ask<string | null>('line', { ...question, figures: await figuresOf(host) })
     }
     const lastUsage = agents.get(e.agent_id)

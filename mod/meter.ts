@@ -22,7 +22,7 @@ export type Files = {
 
 export type Meter = {
   files: Files
-  ask: <T>(topic: 'band' | 'agent' | 'line', question: unknown) => T
+  ask: <T>(topic: 'band' | 'agent' | 'line' | 'silence', question: unknown) => T
 }
 
 let instance: Promise<Exports | undefined> | undefined

@@ -1,10 +1,15 @@
 //! What tool results bring.
 
 use ctxview_core::schedule::{Policy, Results, Schedule};
-use ctxview_core::{Content, Reading};
+use ctxview_core::{Content, Limit, Reading, Tokens};
 
 use super::words;
 use crate::options::{AwarenessAt, Options};
+
+/// What a reply of unknown length may add. After a longer one, a line can come a request late.
+const LONG_REPLY: Tokens = Tokens(4_000);
+/// The same, for a warning.
+const VERY_LONG_REPLY: Tokens = Tokens(32_000);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
@@ -59,5 +64,64 @@ pub fn judge(
             schedule.spoke(line, &fill, results);
             Verdict::Line(words::of(line, &fill, means.program))
         }
+    }
+}
+
+/// Whether these results bring nothing, by a request's input alone. If so, they have been noted.
+pub fn pass_in_silence(
+    policy: &Policy,
+    (held, limit): (Tokens, Limit),
+    results: &Results,
+    schedule: &mut Schedule,
+) -> bool {
+    let with = |output| Reading { content: Content::exact(held, output), limit }.fill();
+    let (Some(fill), Some(most)) = (with(LONG_REPLY), with(VERY_LONG_REPLY)) else { return false };
+    let most = most.with_pending(results.calls.iter().map(|(_, adds)| *adds).sum());
+    let mut after = schedule.clone();
+    let is_silent = policy.warnings.is_none_or(|warnings| warnings.severity(&most).is_none())
+        && after.consider(policy, &fill, results).is_none();
+    if is_silent {
+        *schedule = after;
+    }
+    is_silent
+}
+
+#[cfg(test)]
+mod tests {
+    use ctxview_core::Figure;
+    use ctxview_core::threshold::{Fallback, Rules};
+
+    use super::*;
+
+    #[test]
+    fn passing_in_silence_changes_no_line_and_saves_most_readings() {
+        let options = Options { awareness: true, warnings: true, ..Options::default() };
+        let policy = policy(&options, false).unwrap();
+        let usual = Fallback::Growing(Tokens(400_000));
+        let limit = Rules::of_model(Figure::Exact(Tokens(1_000_000)), usual).limit();
+        let means = Means { can_wait: false, remembers: true, program: None };
+        let (mut thorough, mut thrifty, mut saved) = (Schedule::default(), Schedule::default(), 0);
+        let (mut held, mut warnings) = (Tokens(20_000), 0);
+        for id in 1..=400 {
+            // Short of the first warning, a reply is long enough to bring it.
+            let is_long = (280_000..284_900).contains(&held.0);
+            let output = Tokens(if is_long { 30_000 } else { id * 977 % 4_000 });
+            let reading = Reading { content: Content::exact(held, output), limit };
+            let calls = [(id, Tokens(id * 331 % 900))];
+            let results = Results { calls: &calls, last: id, last_calls: &[id] };
+            let expected = judge(&policy, &reading, &results, means, &mut thorough);
+            let passes = pass_in_silence(&policy, (held, limit), &results, &mut thrifty);
+            saved += u64::from(passes);
+            let verdict = match passes {
+                true => Verdict::Silence,
+                false => judge(&policy, &reading, &results, means, &mut thrifty),
+            };
+            assert_eq!(verdict, expected, "at {held:?}");
+            warnings += u64::from(matches!(verdict, Verdict::Line(it) if it.contains("warning")));
+            held = Some(held + output + calls[0].1)
+                .filter(|it| it.0 < 367_000)
+                .unwrap_or(Tokens(30_000));
+        }
+        assert!(saved > 200 && warnings > 2, "{saved} saved, {warnings} warnings");
     }
 }

@@ -3,8 +3,8 @@
 
 mod world;
 
-use ctxview_core::Tokens;
 use ctxview_core::schedule::{Id, Results};
+use ctxview_core::{Limit, Tokenizer, Tokens};
 use ctxview_transcript::tail::Tail;
 use serde::{Deserialize, Serialize};
 use serde_json::{from_str, to_string};
@@ -26,6 +26,8 @@ pub struct Shim {
     session: String,
     /// The main thread's, and each subagent's by its id. A map would add much to the WebAssembly.
     memories: Vec<(Option<String>, Memory)>,
+    /// Of the main thread's last reading.
+    last: Option<(Limit, Tokenizer)>,
 }
 
 #[derive(Deserialize)]
@@ -72,6 +74,8 @@ struct LineQuestion<'a> {
     agent: Option<AgentFigures>,
     #[serde(borrow)]
     payload: HookPayload<'a>,
+    /// For `silence`: the input of the main thread's last request.
+    held: Option<Tokens>,
     is_busy: bool,
     /// How Claude calls the binary, if there is one.
     program: Option<String>,
@@ -93,6 +97,7 @@ impl Shim {
                 to_string(&band::agent_meter(reading, &self.world.options, &self.world.env))
             }
             "line" => to_string(&self.line(&from_str(question)?)),
+            "silence" => to_string(&self.silence(&from_str(question)?).unwrap_or(false)),
             _ => Err(serde::de::Error::custom("no such topic")),
         }
     }
@@ -140,11 +145,8 @@ impl Shim {
             return prompt::line(&counted, &fill, options, memory);
         }
         let policy = lines::results::policy(options, agent.is_some())?;
-        let size = |call: &Call| Some((fingerprint(call.id?), call.adds(tokenizer)));
-        let calls = &Vec::from_iter(results::calls(payload).iter().filter_map(size));
-        // The engine is never behind, so these are the calls of the last reply.
-        let last_calls = &Vec::from_iter(calls.iter().map(|(id, _)| *id));
-        let results = Results { calls, last: *last_calls.first()?, last_calls };
+        let (calls, ids) = sizes(payload, tokenizer);
+        let results = Results { calls: &calls, last: *ids.first()?, last_calls: &ids };
         let means =
             Means { can_wait: false, remembers: true, program: question.program.as_deref() };
         match lines::results::judge(
@@ -159,6 +161,19 @@ impl Shim {
         }
     }
 
+    /// Saves asking the engine for its breakdown, which is slow, where no line is near.
+    fn silence(&mut self, question: &LineQuestion) -> Option<bool> {
+        let (limit, tokenizer) = self.last?;
+        let Some(policy) = lines::results::policy(&self.world.options, false) else {
+            return Some(true);
+        };
+        let (_, memory) = self.memories.iter_mut().find(|(agent, _)| agent.is_none())?;
+        let (calls, ids) = sizes(&question.payload, tokenizer);
+        let results = Results { calls: &calls, last: *ids.first()?, last_calls: &ids };
+        let figures = (question.held?, limit);
+        Some(lines::results::pass_in_silence(&policy, figures, &results, &mut memory.schedule))
+    }
+
     /// Leaves that thread's memory last.
     fn take(&mut self, session: &str, agent: Option<String>, sighting: &Sighting) -> Snapshot {
         if self.session != session {
@@ -168,6 +183,9 @@ impl Shim {
         let known = known.map(|at| self.memories.swap_remove(at).1);
         let memory = known.unwrap_or_else(|| self.inherited());
         let (snapshot, memory) = self.step(memory, sighting);
+        if agent.is_none() {
+            self.last = Some((snapshot.reading.limit, models::tokenizer(&snapshot.model)));
+        }
         self.memories.push((agent, memory));
         snapshot
     }
@@ -199,4 +217,12 @@ impl Shim {
         };
         gauge::step(memory, &scene)
     }
+}
+
+/// What each call adds, and the ids alone. The engine is never behind, so they are the last reply's.
+fn sizes(payload: &HookPayload, tokenizer: Tokenizer) -> (Vec<(Id, Tokens)>, Vec<Id>) {
+    let size = |call: &Call| Some((fingerprint(call.id?), call.adds(tokenizer)));
+    let calls = Vec::from_iter(results::calls(payload).iter().filter_map(size));
+    let ids = calls.iter().map(|(id, _)| *id).collect();
+    (calls, ids)
 }
