@@ -66,7 +66,7 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let history = read_history(&selection)?;
     let options = Options::load(env, &settings::of_user(env));
     let client = Client::of(&selection, env);
-    let mut all = Calibration::of(&history, &client, options.ladder(), &args.at, &args.window);
+    let mut all = Calibration::of(&history, &client, &options, &args.at, &args.window);
 
     if let Some(size) = all.recommended.filter(|_| args.apply) {
         install::store_options(&[("nudgeFrom", &size.0.to_string())], env)?;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::which::Which;
 use crate::handoff::{self, Address, Notes, Pending, Standing, Subject, relay};
 use crate::hooks;
-use crate::host::paths;
+use crate::host::{ids, paths};
 use crate::platform::git::Worktree;
 use crate::platform::{Env, files};
 use crate::term::ago;
@@ -145,7 +145,7 @@ fn waiting(args: &Args, env: &Env) -> anyhow::Result<(String, Value)> {
             Standing::Overtaken => ": its session went on working, so Claude will not get it",
             Standing::Old => ": over a day old, so Claude will not get it",
         };
-        let id = one_line(&String::from_iter(note.session.chars().take(8)));
+        let id = one_line(&ids::short(&note.session));
         text +=
             &format!("\"{task}\", saved {} by session {id}{state}\n  {}\n", ago(age), shown(&path));
         let saved = jiff::Timestamp::try_from(note.saved).unwrap_or_default().to_string();

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
     pub by: Option<By>,
 
-    /// Keep to the dearest rows or the latest; 0 is all [default: 20 in text, but every day, week or month]
+    /// How many rows, the latest of dates and else the dearest; 0 is all [default: 20 in text, but every day, week or month]
     #[arg(long, value_name = "ROWS", requires = "by")]
     pub top: Option<usize>,
 

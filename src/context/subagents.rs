@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::host::paths;
+use crate::host::{ids, paths};
 use crate::platform::files;
 
 /// The id in a transcript's name.
@@ -17,18 +17,10 @@ pub fn id_of(transcript: &Path) -> Option<&str> {
 pub fn starting(session: &Path, start: &str) -> Result<PathBuf> {
     let start = start.trim().to_lowercase();
     let start = start.strip_prefix("agent-").unwrap_or(&start);
-    let id = |path: &Path| id_of(path).unwrap_or_default().to_lowercase();
-    let found: Vec<_> =
-        paths::subagent_transcripts(session).filter(|path| id(path).starts_with(start)).collect();
-    match (found.iter().find(|path| id(path) == start), &found[..]) {
-        (Some(only), _) | (None, [only]) => Ok(only.clone()),
-        (None, [one, other, ..]) => {
-            bail!("{} and {} both start with {start:?}; give more of the id", id(one), id(other))
-        }
-        (None, []) => bail!(
-            "this session has no subagent whose id starts with {start:?}; `ctxview context details` lists them"
-        ),
-    }
+    let id = |path: &PathBuf| id_of(path).unwrap_or_default().to_owned();
+    ids::starting(start, paths::subagent_transcripts(session), id)?.with_context(|| {
+        format!("this session has no subagent whose id starts with {start:?}; `ctxview context details` lists them")
+    })
 }
 
 /// The transcript of the session that a subagent's is filed under.

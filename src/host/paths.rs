@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use ctxview_meter::client::payload::{HookPayload, StatusPayload};
 use ctxview_transcript::tail;
 
@@ -134,26 +134,11 @@ fn changed(path: &Path) -> Option<SystemTime> {
 
 /// The one session, of any project, whose id starts like this.
 pub fn transcript_starting(env: &Env, start: &str) -> anyhow::Result<PathBuf> {
-    let start = start.trim().to_ascii_lowercase();
-    let mut found: Vec<_> = files::children(&projects(env))
-        .flat_map(|folder| files::children(&folder))
-        .filter(|path| is_session(path) && session_of(path).to_lowercase().starts_with(&start))
-        .collect();
+    let all = files::children(&projects(env)).flat_map(|folder| files::children(&folder));
+    let mut all = Vec::from_iter(all.filter(|path| is_session(path)));
     // A session that has moved may have left an older copy of itself behind.
-    found.sort_by_cached_key(|path| (session_of(path).into_owned(), Reverse(changed(path))));
-    found.dedup_by(|one, other| session_of(one) == session_of(other));
-    match &found[..] {
-        [only] => Ok(only.clone()),
-        [] => {
-            bail!("no session's id starts with {start:?}; `ctxview stats --by session` lists them")
-        }
-        [one, other, ..] => bail!(
-            "{} sessions' ids start with {start:?}, such as {} and {}; give more of the id",
-            found.len(),
-            session_of(one),
-            session_of(other)
-        ),
-    }
+    all.sort_by_cached_key(|path| Reverse(changed(path)));
+    super::ids::session(start, all, |path| session_of(path).into_owned())
 }
 
 /// The session that a command runs in, else the newest of the current folder or of the nearest one

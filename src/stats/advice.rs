@@ -83,11 +83,12 @@ pub fn of(history: &History, windows: &Windows, prices: &Prices, spend: Dollars)
 
 fn window(all: &Windows) -> Option<Change> {
     let (now, best) = (all.window_now?, all.best()?);
-    let (when, which) = match best.threshold < now.threshold {
-        _ if all.is_off => ("automatically (/config)", "more"),
-        true => ("earlier", "more"),
-        false => ("later", "fewer"),
+    let when = match best.threshold < now.threshold {
+        _ if all.is_off => "automatically (/config)",
+        true => "earlier",
+        false => "later",
     };
+    let which = if best.compactions < now.compactions { "fewer" } else { "more" };
     let difference = grouped(best.compactions.abs_diff(now.compactions));
     let compactions = counted(difference, &format!("{which} compaction"));
     Some(Change {

@@ -3,6 +3,7 @@
 use ctxview_core::calibrate::{self, NoKnee, Outcome, Step};
 use ctxview_core::nudge::Ladder;
 use ctxview_core::{Mode, Tokens};
+use ctxview_meter::options::Options;
 use ctxview_meter::prices::Basis;
 use ctxview_transcript::billing::Role;
 use serde::Serialize;
@@ -21,7 +22,7 @@ pub struct Calibration<'a> {
     pub reason: Option<NoKnee>,
     /// Whether the recommendation has been stored.
     pub stored: bool,
-    /// `nudgeFrom` and `nudgeEvery` as they are set.
+    /// `nudgeFrom` and `nudgeEvery` as they are in force on that model.
     pub current: Tokens,
     pub every: Tokens,
     /// The model with the most spend, and where it auto-compacts under today's settings.
@@ -43,7 +44,7 @@ impl<'a> Calibration<'a> {
     pub fn of(
         history: &'a History,
         client: &Client<'_>,
-        current: Ladder,
+        options: &Options,
         candidates: &[Tokens],
         windows: &[Tokens],
     ) -> Self {
@@ -52,6 +53,7 @@ impl<'a> Calibration<'a> {
         let dearest = models.first();
         let limit = dearest.map(|row| client.limit(row.key.model, row.tally.peak));
         let threshold = limit.filter(|it| it.mode != Mode::Off).map(|it| it.threshold.tokens());
+        let current = limit.map_or(options.ladder(), |limit| options.ladder_under(&limit));
 
         let mut sizes = candidates.to_vec();
         if sizes.is_empty() {

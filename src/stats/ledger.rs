@@ -8,6 +8,7 @@ use ctxview_transcript::billing::{Compaction, Request, Role, Survey};
 use jiff::Timestamp;
 
 use super::{Billed, Session, Thread};
+use crate::host::paths;
 
 #[derive(Debug, Default)]
 pub struct Ledger {
@@ -28,6 +29,8 @@ struct Origin {
     agent: Option<String>,
     folder: Option<String>,
     title: Option<String>,
+    /// Whether the file is named after another session, as a fork's is.
+    is_guest: bool,
 }
 
 #[derive(Debug)]
@@ -43,12 +46,13 @@ impl Ledger {
         let Survey { bill, circumstances, agents, title, .. } = survey;
         let offset = self.origins.len() as u32;
         let ended = bill.requests.iter().filter_map(|request| request.time).max();
-        let file_stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let own = paths::session_of(path);
         self.origins.extend(bill.threads.into_iter().zip(agents).map(|(thread, agent)| Origin {
             role: thread.role,
             began: bill.began.unwrap_or(Timestamp::MAX),
             ended,
-            session: thread.session.unwrap_or_else(file_stem),
+            is_guest: thread.session.as_ref().is_some_and(|session| *session != own),
+            session: thread.session.unwrap_or_else(|| own.to_string()),
             agent,
             folder: bill.folder.clone(),
             title: title.as_ref().map(|title| title.text.clone()),
@@ -85,10 +89,10 @@ impl Ledger {
         });
         compactions.dedup_by(|copy, kept| copy.id == kept.id);
 
-        // A thread is described by its first file. A subagent may work elsewhere, so a session is
-        // described by its first thread.
+        // A thread is described by its own file, or else by its first. A subagent may work
+        // elsewhere, so a session is described by its first thread.
         let mut firsts: Vec<_> = origins.iter().collect();
-        firsts.sort_unstable_by_key(|it| (it.thread(), *it));
+        firsts.sort_unstable_by_key(|it| (it.thread(), it.is_guest, *it));
         firsts.dedup_by_key(|it| it.thread());
         let (mut sessions, mut threads) = (Vec::new(), Vec::new());
         for of_session in firsts.chunk_by(|a, b| a.session == b.session) {

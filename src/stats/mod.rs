@@ -22,7 +22,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use ctxview_core::Price;
 use ctxview_meter::models;
 use ctxview_meter::prices::{Basis, Prices};
@@ -34,7 +34,7 @@ use period::Period;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::host::paths;
+use crate::host::{ids, paths};
 
 /// Which part of the history to read.
 #[derive(Debug)]
@@ -163,8 +163,10 @@ impl History {
                 |wanted| session.project.iter().any(|it| Path::new(it).starts_with(wanted));
             selection.project.as_ref().is_none_or(within)
         };
-        let named = selection.session.as_ref().map(|start| named(&sessions, start)).transpose()?;
-        let is_chosen = |it: &Session| in_project(it) && named.is_none_or(|id| id == it.id);
+        let find = |start| ids::session(start, &sessions, |it| it.id.clone());
+        let named = selection.session.as_deref().map(find).transpose()?;
+        let is_chosen =
+            |it: &Session| in_project(it) && named.is_none_or(|named| named.id == it.id);
         let chosen: Vec<bool> = sessions.iter().map(is_chosen).collect();
         let times = || requests.iter().filter_map(|request| request.time);
         let (blocks, earliest) = (period::blocks(times()), times().next());
@@ -234,21 +236,5 @@ impl History {
         names.sort_unstable();
         names.dedup();
         names
-    }
-}
-
-/// The id of the one session that starts like this.
-fn named<'a>(sessions: &'a [Session], start: &str) -> Result<&'a str> {
-    let start = start.trim().to_lowercase();
-    let ids = || sessions.iter().map(|session| session.id.as_str());
-    let mut found = ids().filter(|id| id.to_lowercase().starts_with(&start));
-    match (ids().find(|id| id.to_lowercase() == start), found.next(), found.next()) {
-        (Some(id), ..) | (_, Some(id), None) => Ok(id),
-        (_, Some(one), Some(other)) => {
-            bail!("{one} and {other} both start with {start:?}; give more of the id")
-        }
-        _ => {
-            bail!("no session's id starts with {start:?}; `ctxview stats --by session` lists them")
-        }
     }
 }

@@ -53,6 +53,9 @@ pub struct Overview<'a> {
     /// Whether the user asked for one session.
     #[serde(skip)]
     pub is_of_one: bool,
+    /// Whether the files are Claude Code's own, where other commands find a session by its id.
+    #[serde(skip)]
+    pub is_own_history: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -100,6 +103,7 @@ impl<'a> Overview<'a> {
             advice: advice::of(history, &windows, &selection.prices, totals.cost),
             cleanup: retention::cleanup(history, selection, env),
             is_of_one: selection.session.is_some(),
+            is_own_history: !selection.roots_are_named,
             totals,
             days: history.by_day(),
             sessions: sessions.len(),

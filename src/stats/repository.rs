@@ -15,7 +15,8 @@ pub fn of_each(sessions: &[Session], home: Option<&Path>) -> Vec<Option<Arc<str>
     let folders: BTreeSet<&str> = sessions.iter().filter_map(|it| it.project.as_deref()).collect();
     let root = |folder: &str| {
         let outer = above_worktrees(folder);
-        on_disk(outer.unwrap_or(folder), home).or(outer.map(str::to_owned)).map(Arc::from)
+        let by_name = || outer.map(|it| on_disk(it, home).unwrap_or_else(|| it.to_owned()));
+        on_disk(folder, home).or_else(by_name).map(Arc::from)
     };
     let roots: BTreeMap<&str, Option<Arc<str>>> =
         folders.into_iter().map(|folder| (folder, root(folder))).collect();

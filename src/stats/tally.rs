@@ -30,7 +30,7 @@ pub struct Tally {
 #[derive(Debug, Serialize)]
 pub struct Misses {
     pub requests: u64,
-    /// Unknown where nothing has a price.
+    /// Unknown where none of them has a price.
     pub cost_usd: Option<Dollars>,
     /// Those that occurred, the dearest first.
     pub causes: Vec<OfCause>,
@@ -62,7 +62,12 @@ struct Figures {
 impl Tally {
     /// The cost, unless nothing here has a price.
     pub fn known_cost(&self) -> Option<Dollars> {
-        (self.unpriced == 0 || self.cost > Dollars::ZERO).then_some(self.cost)
+        self.known(self.cost)
+    }
+
+    /// A part of the cost, unless it may be nothing only for want of a price.
+    fn known(&self, part: Dollars) -> Option<Dollars> {
+        (self.unpriced == 0 || part > Dollars::ZERO).then_some(part)
     }
 
     /// The mean cost of the requests that have a price.
@@ -72,17 +77,20 @@ impl Tally {
     }
 
     pub fn misses(&self) -> Misses {
-        let known = |cost: Dollars| self.known_cost().map(|_| cost);
         let mut causes: Vec<_> = (Cause::ALL.into_iter().zip(self.misses))
             .filter(|(_, (requests, _))| *requests > 0)
-            .map(|(cause, (requests, cost))| OfCause { cause, requests, cost_usd: known(cost) })
+            .map(|(cause, (requests, cost))| OfCause {
+                cause,
+                requests,
+                cost_usd: self.known(cost),
+            })
             .collect();
         causes.sort_by_key(|it| Reverse((it.cost_usd, it.requests)));
-        Misses {
-            requests: causes.iter().map(|it| it.requests).sum(),
-            cost_usd: known(self.misses.iter().map(|(_, cost)| *cost).sum()),
-            causes,
-        }
+        let requests = causes.iter().map(|it| it.requests).sum();
+        let cost = self.misses.iter().map(|(_, cost)| *cost).sum();
+        let cost_usd =
+            if requests > 0 { self.known(cost) } else { self.known_cost().map(|_| cost) };
+        Misses { requests, cost_usd, causes }
     }
 
     fn charge(&mut self, kinds: [Dollars; 5]) {

@@ -1,7 +1,7 @@
 //! The history replayed under other values of `autoCompactWindow`, and the one to choose.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use ctxview_core::cost::Dollars;
 use ctxview_core::replay::{self, Aftermath, Outcome, Step};
@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::keys::{ModelKey, Row};
 use super::{Billed, History, Selection, aftermath};
 use crate::gauge;
-use crate::host::settings;
+use crate::host::{paths, settings};
 use crate::platform::Env;
 
 /// In thousands of tokens. The client takes nothing under 100k.
@@ -51,19 +51,20 @@ pub struct Replayed {
 #[derive(Debug)]
 pub struct Client<'a> {
     env: &'a Env,
-    project: &'a Path,
+    project: PathBuf,
     settings: Settings,
 }
 
 impl<'a> Client<'a> {
-    pub fn of(selection: &'a Selection, env: &'a Env) -> Self {
-        let project = selection.project.as_ref().unwrap_or(&env.cwd);
-        Self { env, project, settings: settings::load(env, project) }
+    pub fn of(selection: &Selection, env: &'a Env) -> Self {
+        let project = selection.project.clone().unwrap_or_else(|| paths::project(env));
+        Self { env, settings: settings::load(env, &project), project }
     }
 
     /// A transcript does not say that a model was given the large window, but its `peak` does.
     pub fn limit(&self, model: &str, peak: Tokens) -> Limit {
-        let of = |model: &str| gauge::peek(self.env, None, self.project, Some(model)).reading.limit;
+        let of =
+            |model: &str| gauge::peek(self.env, None, &self.project, Some(model)).reading.limit;
         let limit = Some(of(model)).filter(|limit| peak <= limit.window.tokens());
         limit.unwrap_or_else(|| of(&format!("{model}[1m]")))
     }
@@ -108,10 +109,15 @@ impl Windows {
         }
         sizes.sort_unstable();
         sizes.dedup();
-        // Each model's threshold today, and then under each size.
+        // Each model's threshold today, and then under each size. The variable sets the window of
+        // every model, and `/autocompact` that of one.
         let thresholds = |(model, limit): &(&str, Limit)| {
-            let under = sizes.iter().map(|size| client.threshold(model, limit, *size));
-            [limit.threshold.tokens()].into_iter().chain(under).collect()
+            let today = limit.threshold.tokens();
+            let under = |size: &Tokens| match *model == dearest || now.source == Source::Env {
+                true => client.threshold(model, limit, *size),
+                false => today,
+            };
+            [today].into_iter().chain(sizes.iter().map(under)).collect()
         };
         let thresholds: BTreeMap<_, Vec<_>> =
             limits.iter().map(|it| (it.0, thresholds(it))).collect();

@@ -46,6 +46,10 @@ fn a_turn_is_searched_to_its_end_and_opens_at_the_match() {
         assert!(is_in_view(&mut browser, "$('#rows mark')"), "{query}");
     }
     assert_eq!(browser.value("document.querySelectorAll('img, #injected').length"), 0);
+    // The chart's tips have this word, and no turn has.
+    browser.value("$('#filter').focus() || $('#filter').select()");
+    browser.type_text(" held");
+    assert_eq!(browser.value("$('#rows').rows.length"), 0);
     assert_quiet(&mut browser);
 }
 

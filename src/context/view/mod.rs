@@ -19,7 +19,7 @@ use jiff::tz::TimeZone;
 
 use crate::context::bill::Bill;
 use crate::context::breakdown::{Breakdown, Finding, Group, Role, Share, Turn};
-use crate::stats::view::words;
+use crate::host::ids;
 
 const NO_SYSTEM_PROMPT: &str =
     "This transcript does not record the system prompt. Newer versions of Claude Code do.";
@@ -108,7 +108,7 @@ impl Report {
     }
 
     fn how_to_open_a_subagent(&self) -> String {
-        let session = self.about.session_id.as_deref().map(words::short_id);
+        let session = self.about.session_id.as_deref().map(ids::short);
         let session = session.map(|id| format!(" --session {id}")).unwrap_or_default();
         format!("To see one's own window: ctxview context{session} --agent ID")
     }

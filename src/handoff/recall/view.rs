@@ -11,6 +11,7 @@ use super::passage::{Kind, Passage};
 use super::query::Query;
 use super::search::Match;
 use crate::handoff::page::{Cleaner, code, length};
+use crate::host::ids;
 use crate::term::format::harmless_json;
 
 const ROOM: usize = 4_000;
@@ -179,7 +180,7 @@ impl Shown {
             Kind::Client => "added by Claude Code",
         };
         let call = call.filter(|_| kind == Kind::Result).unwrap_or_default();
-        let id = cleaner.line(&String::from_iter(session.chars().take(8)), 8);
+        let id = cleaner.line(&ids::short(session), 8);
         let place = if is_earlier { format!("--session {id}, ") } else { String::new() };
         let label = format!("{place}turn {turn}, {what}{call}");
         Self {

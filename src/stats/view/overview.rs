@@ -5,7 +5,8 @@ use ctxview_meter::text::{Line, Tone};
 use jiff::civil::Date;
 
 use super::panels;
-use super::words::{self, count, percent, short_id};
+use super::words::{self, count, percent};
+use crate::host::ids;
 use crate::stats::keys::{Row, ThreadKey};
 use crate::stats::overview::{LARGE_REQUEST, LONG_SESSION, Overview};
 use crate::term::{LongWords, Screen, wrap};
@@ -25,10 +26,10 @@ pub fn lines(all: &Overview<'_>, screen: &Screen) -> Vec<Line> {
     head.extend(words::cleanup(all).iter().flat_map(|note| screen.paragraph(note, Tone::Dim)));
 
     let mut facts = facts(all);
-    facts.extend(session.map(|it| {
+    facts.extend(session.filter(|_| all.is_own_history).map(|it| {
         (
             "Turn by turn",
-            format!("ctxview context details --session {}", short_id(it.session)),
+            format!("ctxview context details --session {}", ids::short(it.session)),
             Tone::Plain,
         )
     }));

@@ -4,7 +4,8 @@ use ctxview_core::cost::{self, Dollars, grouped};
 use ctxview_meter::text::{Line, Tone};
 
 use super::table::{Cell, Column, Kind};
-use super::words::{self, percent, short_id};
+use super::words::{self, percent};
+use crate::host::ids;
 use crate::stats::keys::{Row, SessionKey};
 use crate::stats::overview::Overview;
 use crate::stats::tally::Tally;
@@ -91,7 +92,7 @@ fn share(label: &str, cost: Option<Dollars>, all: &Overview<'_>) -> (Vec<Cell>, 
 
 fn session(Row { key, tally }: &Row<SessionKey<'_>>) -> (Vec<Cell>, f64) {
     let title = Cell::plain(key.title.unwrap_or_default());
-    (vec![Cell::dim(short_id(key.session)), title, Cell::plain(words::cost(tally))], 0.0)
+    (vec![Cell::dim(ids::short(key.session)), title, Cell::plain(words::cost(tally))], 0.0)
 }
 
 fn misses(all: &Overview<'_>) -> Panel {
@@ -107,7 +108,8 @@ fn misses(all: &Overview<'_>) -> Panel {
         named.iter().map(|it| row(it.cause.words(), it.requests, it.cost_usd)).collect();
     if !rest.is_empty() {
         let requests = rest.iter().map(|it| it.requests).sum();
-        rows.push(row("other causes", requests, rest.iter().map(|it| it.cost_usd).sum()));
+        let cost = rest.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost);
+        rows.push(row("other causes", requests, cost));
     }
     let title = match misses.cost_usd.filter(|_| misses.requests > 0) {
         Some(cost) => {

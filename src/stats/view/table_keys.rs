@@ -1,7 +1,8 @@
 //! The columns that open each table of `stats --by`.
 
 use super::table::{Cell, Column, Kind};
-use super::words::{self, short_id};
+use super::words;
+use crate::host::ids;
 use crate::stats::keys::*;
 use crate::term::Screen;
 
@@ -93,7 +94,7 @@ impl Key for SessionKey<'_> {
     const HINT: &'static str = " Open one with ctxview stats --session ID.";
     fn cells(&self, screen: &Screen) -> Vec<Cell> {
         vec![
-            Cell::plain(short_id(self.session)),
+            Cell::plain(ids::short(self.session)),
             Cell::plain(self.title.unwrap_or_default()),
             Cell::dim(screen.folder(self.project)),
             Cell::dim(words::day(self.last_day)),

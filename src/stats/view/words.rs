@@ -14,13 +14,6 @@ use crate::stats::tally::Tally;
 /// Beyond this many, troubled files are counted and not named.
 const MOST_NAMED: usize = 3;
 
-/// Enough of a session's id to tell it from the others.
-const SHORT_ID: usize = 8;
-
-pub fn short_id(id: &str) -> String {
-    id.chars().take(SHORT_ID).collect()
-}
-
 /// `1 request`, `1,204 requests`.
 pub fn count(number: u64, noun: &str) -> String {
     ctxview_core::counted(grouped(number), noun)

@@ -67,6 +67,9 @@ fn a_size_that_auto_compact_comes_before_is_named_and_never_recommended() {
     let all = report(&machine, &["calibrate", "--at", "100k"]);
     assert_eq!([&all["threshold"], &all["recommended"]], [&json!(87_000), &Value::Null]);
     assert_eq!(all["rows"][0]["compacts_first"], true);
-    let text = machine.run(&["calibrate"], "").replace('\n', " ");
+    // The default moves ahead of auto-compact. A size that the user chose stays.
+    assert_eq!(all["current"], 65_250);
+    assert!(!machine.run(&["calibrate"], "").contains("Auto-compact comes at"));
+    let text = machine.with("CTXVIEW_NUDGE_FROM", "90k").run(&["calibrate"], "").replace('\n', " ");
     assert!(text.contains("Auto-compact comes at 87k"), "{text}");
 }

@@ -167,3 +167,11 @@ fn a_history_that_the_clients_clean_up_has_cut_says_so() {
     append(&machine.home.join(".claude/history.jsonl"), &[first_prompt]);
     assert_eq!(cleanup(&machine, &[]), json!({"days": 365, "certain": true}));
 }
+
+#[test]
+fn a_miss_on_a_model_with_no_price_is_not_said_to_be_free() {
+    let other = with(cached("03-01T10:01", 0, 100), json!({"model": "house-model"}));
+    let all = report(&machine_with(&[cached("03-01T10:00", 0, 100), other]), &["stats"]);
+    let causes = json!([{"cause": "model", "requests": 1, "cost_usd": null}]);
+    assert_eq!(all["cache_misses"], json!({"requests": 1, "cost_usd": null, "causes": causes}));
+}

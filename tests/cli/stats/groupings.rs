@@ -82,3 +82,32 @@ fn a_worktree_that_is_still_on_the_disk_joins_its_repository_wherever_it_is() {
     assert_eq!(by(&machine, "repo", &[]), json!([[machine.project, 2]]));
     assert_eq!(report(&machine, &["stats"])["projects"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn worktrees_that_share_a_folder_keep_their_own_repositories() {
+    let machine = Machine::new();
+    for name in ["mail", "shop"] {
+        let (main, own) = (machine.home.join(name), machine.project.join(".worktrees").join(name));
+        write(&main.join(".git/worktrees/one/HEAD"), "");
+        write(&own.join(".git"), &format!("gitdir: {}/.git/worktrees/one\n", main.display()));
+        let request = request(name, name, own.to_str().unwrap(), "03-01T10:00", 9);
+        append(&machine.transcript(name), &[request]);
+    }
+    let each = json!([[machine.home.join("mail"), 1], [machine.home.join("shop"), 1]]);
+    assert_eq!(by(&machine, "repo", &[]), each);
+}
+
+#[test]
+fn a_fork_does_not_rename_the_session_that_it_came_from() {
+    let machine = Machine::new();
+    let title = |text: &str| json!({"type": "custom-title", "customTitle": text});
+    let turn = |name, session, time| request(name, session, "/w", time, 9);
+    let first = turn("one", "a", "03-01T10:00");
+    append(
+        &machine.transcript("a"),
+        &[first.clone(), turn("two", "a", "03-01T12:00"), title("Old")],
+    );
+    append(&machine.transcript("b"), &[first, turn("three", "b", "03-01T11:00"), title("New")]);
+    let rows = report(&machine, &["stats", "--by", "session"]);
+    assert_eq!(columns(&rows, &["session", "title"]), json!([["a", "Old"], ["b", "New"]]));
+}

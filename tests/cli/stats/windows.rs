@@ -76,3 +76,18 @@ fn a_window_that_a_variable_sets_is_changed_there_and_one_too_small_is_refused()
     assert_eq!(all["window_command"], "CLAUDE_CODE_AUTO_COMPACT_WINDOW=125k");
     assert!(machine.refusal(&["calibrate", "--window", "80k"]).contains("no window under 100k"));
 }
+
+#[test]
+fn a_window_is_replayed_only_for_the_models_that_its_command_would_reach() {
+    let compactions = |machine: Machine| {
+        let turn = |step: u64| {
+            let other = json!({"sessionId": "t", "message": {"model": "claude-haiku-4-5"}});
+            merged(cached(&format!("03-02T10:{step:02}"), 20 + step * 2, 2), other)
+        };
+        let alone = replayed(&machine, "100k")["compactions"].as_u64().unwrap();
+        append(&machine.transcript("t"), &Vec::from_iter((0..40).map(turn)));
+        replayed(&machine, "100k")["compactions"].as_u64().unwrap() - alone
+    };
+    assert_eq!(compactions(history(367)), 0);
+    assert_eq!(compactions(history(367).with("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "500k")), 1);
+}

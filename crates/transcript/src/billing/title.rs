@@ -13,13 +13,13 @@ const TELLING: usize = 16;
 /// What the client puts before a plan that opens a session, and what plans put before their names.
 const OPENERS: [&str; 4] = [PLAN_PROMPT, "#", "Plan:", "Implementation Plan:"];
 
-/// Of two titles, the greater is the better.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Title {
     source: Source,
     pub text: String,
 }
 
+/// The greater gives the better title.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
     ShortPrompt,

@@ -207,8 +207,9 @@ function describe(row) {
 
 /** @param {HTMLTableRowElement} row */
 function wholeText(row) {
-  const items = Array.from(row.querySelectorAll('p, dd'), item => item.textContent)
-  return [describe(row), ...items].join('\n')
+  const [number, time, role] = row.cells
+  const parts = [number, time, role, ...row.querySelectorAll('summary, p, dd')]
+  return parts.map(part => part?.textContent).join('\n')
 }
 
 /**
