@@ -8,6 +8,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+/// For the end-to-end tests' rig, which takes them when it is compiled.
+pub const BINARY: &str = match option_env!("CTXVIEW_BIN") {
+    Some(path) => path,
+    None => "run this through scripts/bench",
+};
+pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
 /// The binary under test, which `scripts/bench` names.
 pub fn binary() -> Result<PathBuf> {
     let path = std::env::var_os("CTXVIEW_BIN")
@@ -28,6 +35,20 @@ pub fn cache() -> Result<PathBuf> {
     var("CTXVIEW_TEST_CACHE")
         .or_else(usual)
         .context("there is no home folder; set CTXVIEW_TEST_CACHE")
+}
+
+/// The files under `folder` that have one of `extensions`, in order. With none given, all.
+pub fn files(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    let mut found = Vec::new();
+    for entry in walk.standard_filters(false).sort_by_file_path(Path::cmp).build() {
+        let path = entry?.into_path();
+        let has = |wanted: &&str| path.extension().is_some_and(|own| own == *wanted);
+        if path.is_file() && (extensions.is_empty() || extensions.iter().any(has)) {
+            found.push(path);
+        }
+    }
+    Ok(found)
 }
 
 /// A line for `sh -c`, with an environment that knows only of `home`.

@@ -83,7 +83,7 @@ impl Session {
         Ok(())
     }
 
-    /// What the client would now send for a hook event, or for `statusline`.
+    /// What the client would now send for `statusline`, `UserPromptSubmit` or `PostToolBatch`.
     pub fn payload(&self, event: &str) -> Value {
         let common = json!({"session_id": ID, "transcript_path": self.transcript, "cwd": self.project, "prompt_id": format!("{:036}", self.turn)});
         let tool = json!({"tool_name": "Bash", "tool_input": {"command": "cat src/lib.rs"}, "tool_use_id": self.call()});
@@ -91,14 +91,9 @@ impl Session {
         let own = match event {
             "statusline" => return joined(common, self.status()),
             "UserPromptSubmit" => json!({"prompt": "Go on with the next step."}),
-            "PreToolUse" => joined(model, tool),
-            "PostToolBatch" => joined(
+            _ => joined(
                 model,
                 json!({"tool_calls": [joined(tool, json!({"tool_response": SOURCE.repeat(20)}))]}),
-            ),
-            _ => joined(
-                joined(model, tool),
-                json!({"tool_response": {"stdout": SOURCE.repeat(20), "stderr": ""}}),
             ),
         };
         joined(joined(common, json!({"hook_event_name": event})), own)

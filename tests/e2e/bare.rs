@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::rig::{BINARY, Gate, Reply, Rig, Screen, output_of, say, tool};
+use crate::rig::{BINARY, Gate, Reply, Rig, Screen, agent, output_of, say, tool};
 
 /// With nothing on PATH but these.
 fn with_only(tools: &[&str]) -> Rig {
@@ -54,8 +54,7 @@ fn with_nothing_on_path_there_is_the_row_the_line_and_the_switch() {
 fn a_subagent_has_its_meter_and_its_line() {
     let mut rig = with_only(&[]).options(json!({"awareness": true, "awarenessSubagents": true}));
     let gate = Gate::default();
-    let task = json!({"description": "Look around", "prompt": "SCOUT", "subagent_type": "general-purpose"});
-    rig.script([tool("Agent", task, 30_000), say("Waiting.", 31_000)]);
+    rig.script([agent("SCOUT", 30_000), say("Waiting.", 31_000)]);
     rig.script(
         [instant(&rig, 60_000), say("Seen.", 61_000).behind(&gate)].map(|it| it.to("SCOUT")),
     );

@@ -107,13 +107,7 @@ fn the_details_screen_opens_a_tool_searches_and_quits() {
 #[test]
 fn a_real_sessions_turns_add_up_to_its_bill_and_its_subagent_opens() {
     let mut rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    let task =
-        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
-    rig.script([
-        tool("Agent", task, 20_000),
-        say("Found.", 9_000).to("ERRAND"),
-        say("Done.", 21_000),
-    ]);
+    rig.script([agent("ERRAND", 20_000), say("Found.", 9_000).to("ERRAND"), say("Done.", 21_000)]);
     rig.start(&[]);
     rig.turn("go");
     rig.submit("/compact");

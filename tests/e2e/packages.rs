@@ -126,6 +126,21 @@ fn a_release_archive_draws_the_row_and_brings_its_binary() {
     let rig = user_with("sh sed");
     output_of(Command::new("tar").arg("-xzf").arg(archive()).arg("-C").arg(&rig.home));
     let unpacked = rig.home.join("ctxview");
+    let notices = fs::read_to_string(unpacked.join("THIRD-PARTY.txt")).unwrap();
+    assert!(
+        notices.contains("== serde_json v") && notices.contains("Permission is hereby granted")
+    );
+    let by_setup = Rig::new();
+    by_setup.ctxview(&["setup", "--yes", "--plugin"]);
+    let written = by_setup.config.join("ctxview/plugin");
+    for file in walkdir::WalkDir::new(&written) {
+        let file = file.unwrap().into_path();
+        let name = file.strip_prefix(&written).unwrap();
+        assert!(
+            name.starts_with("libexec") || unpacked.join(name).exists(),
+            "{name:?} is not packed"
+        );
+    }
     let mut rig = rig.plugin_from(&unpacked);
     assert_draws_the_row(&mut rig);
     assert_the_mod_finds_the_binary(&rig);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Client, Color, Gate, Rig, Screen, bash, key, output_of, say, tool};
+use crate::rig::{Client, Color, Gate, Rig, Screen, agent, bash, key, output_of, say, tool};
 
 const FULL: &str = "35% · 352k/1m tokens · 14.9k until auto-compact";
 const AT_84K: &str = "8% · 84.1k/1m tokens · 282.8k until auto-compact";
@@ -292,9 +292,8 @@ fn placement_gives_the_row_to_the_status_line_or_the_band_and_never_both() {
 fn a_subagents_row_has_its_own_meter() {
     let rig = at_84k(Rig::new().plugin());
     let gate = Gate::default();
-    let task = json!({"description": "Look around", "prompt": "SCOUT", "subagent_type": "general-purpose"});
     rig.script([
-        tool("Agent", task, 85_000),
+        agent("SCOUT", 85_000),
         say("Waiting.", 86_000),
         bash("true", 20_000).to("SCOUT"),
         bash("true", 260_000).to("SCOUT"),

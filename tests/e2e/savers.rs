@@ -183,14 +183,12 @@ fn a_subagent_and_its_parent_each_get_the_text_once(with_savers: Route) {
 fn with_no_hooks_a_subagent_gets_the_text_that_its_parent_read() {
     let rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
     rig.write("plan.md", PLAN);
-    let task =
-        json!({"description": "Read", "prompt": "HELPER", "subagent_type": "general-purpose"});
     rig.script([read(), done()].map(|reply| reply.to("HELPER")));
     rig.script([
         bash(&format!("{READ} >/dev/null"), 20_000),
         read(),
         read(),
-        tool("Agent", task, 20_000),
+        agent("HELPER", 20_000),
         done(),
     ]);
     rig.headless(&["go"]);

@@ -48,9 +48,7 @@ fn each_rung_is_offered_once_and_the_user_sees_it() {
 fn a_subagent_is_told_its_own_figure_and_the_parents_is_untouched() {
     let options = json!({"awareness": true, "awarenessSubagents": true});
     let rig = Rig::new().plugin().options(options).env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    let errand =
-        json!({"description": "Look", "prompt": "the errand", "subagent_type": "general-purpose"});
-    rig.script([step(20_000), tool("Agent", errand, 150_000), say("Done.", 151_000)]);
+    rig.script([step(20_000), agent("the errand", 150_000), say("Done.", 151_000)]);
     rig.script([step(12_000).to("the errand"), say("Found.", 13_000).to("the errand")]);
     rig.headless(&["go"]);
     let sizes = |request: &Request| {

@@ -92,10 +92,8 @@ fn an_advisors_pass_costs_what_the_client_charges() {
 #[test]
 fn a_subagent_a_compaction_a_resume_and_a_fork_are_each_billed_once() {
     let rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    let task =
-        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
     rig.script([
-        tool("Agent", task, 20_000),
+        agent("ERRAND", 20_000),
         say("Found it.", 9_000).to("ERRAND"),
         bash("true", 380_000),
         say("Done.", 30_000),
@@ -201,10 +199,8 @@ fn a_miss_is_put_down_to_what_the_client_changed() {
 #[test]
 fn a_subagents_start_a_rewind_a_compaction_and_a_clear_are_no_misses() {
     let mut rig = Rig::new().env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    let task =
-        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
     rig.script([
-        tool("Agent", task, 100_000),
+        agent("ERRAND", 100_000),
         bash("true", 0).usage(counts(0, [10_000, 0], 0, 10)).to("ERRAND"),
         cached(0, 11).to("ERRAND"),
         cached(100, 1),
@@ -234,13 +230,7 @@ fn the_settings_that_stats_advises_do_what_it_says() {
         .settings(json!({"promptCacheTtl": "1h"}))
         .env("CLAUDE_CODE_SUBAGENT_MODEL", "sonnet")
         .env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    let task =
-        json!({"description": "look", "prompt": "ERRAND", "subagent_type": "general-purpose"});
-    rig.script([
-        tool("Agent", task, 20_000),
-        say("Found.", 9_000).to("ERRAND"),
-        say("Done.", 21_000),
-    ]);
+    rig.script([agent("ERRAND", 20_000), say("Found.", 9_000).to("ERRAND"), say("Done.", 21_000)]);
     rig.headless(&["go"]);
     let sent =
         |it: &Request| (it.model().to_owned(), it.body.to_string().contains(r#""ttl":"1h""#));

@@ -7,10 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use ctxview_bench::session::Session;
-use ctxview_bench::{binary, peak_memory, race, time};
+use ctxview_bench::{CHECKOUT, binary, peak_memory, race, time};
 use serde_json::{Value, json};
-
-const PLUGIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// A name, the event whose payload it takes, and its command line.
 type Contender = (String, &'static str, String);
@@ -54,7 +52,7 @@ fn direct() -> Result<Vec<Contender>> {
 /// The very lines of the plugin's hooks.json, with the binary on PATH.
 fn through_launcher() -> Result<Vec<Contender>> {
     let manifest: Value =
-        serde_json::from_slice(&std::fs::read(Path::new(PLUGIN).join("hooks.json"))?)?;
+        serde_json::from_slice(&std::fs::read(Path::new(CHECKOUT).join("hooks.json"))?)?;
     let line = |event: &'static str| {
         let line = manifest["hooks"][event][0]["hooks"][0]["command"]
             .as_str()
@@ -77,7 +75,7 @@ fn measure(
         let mut command = session.command(line, event)?;
         command.env("PATH", format!("/usr/local/bin:/usr/bin:/bin:{}", folder.display()));
         if line.contains("CLAUDE_PLUGIN_ROOT") {
-            command.env("CLAUDE_PLUGIN_ROOT", PLUGIN);
+            command.env("CLAUDE_PLUGIN_ROOT", CHECKOUT);
         }
         Ok(command)
     };

@@ -88,7 +88,7 @@ fn install() -> Result<Vec<(String, String)>> {
         contenders
             .push((format!("{package} {version}"), format!("{} {arguments}", quoted(program))));
         // CCometixLine's documentation also offers the native program, without its Node.js launcher.
-        let native = walk(&prefix).into_iter().find(|path| {
+        let native = ctxview_bench::files(&prefix, &[])?.into_iter().find(|path| {
             path.ends_with("ccline")
                 && path.to_string_lossy().contains("/ccline-")
                 && !path.is_symlink()
@@ -106,13 +106,6 @@ fn provide(program: &Path, installer: &mut Command) -> Result<()> {
         program.display()
     );
     Ok(())
-}
-
-fn walk(path: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(path).map_or_else(
-        |_| vec![path.to_owned()],
-        |entries| entries.flatten().flat_map(|entry| walk(&entry.path())).collect(),
-    )
 }
 
 /// One line of text, with colours and runs of spaces taken out.

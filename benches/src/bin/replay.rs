@@ -14,7 +14,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use ctxview_bench::{binary, shell};
+use ctxview_bench::{binary, files, shell};
 use ctxview_digest::text::clip;
 use ctxview_meter::{fingerprint, models};
 use serde_json::{Value, json};
@@ -50,15 +50,12 @@ fn main() -> Result<()> {
     let home = tempfile::tempdir()?;
     fs::copy(binary()?, home.path().join("ctxview"))?;
     let mut totals = Totals::default();
-    let mut walk = ignore::WalkBuilder::new(folder);
-    for entry in walk.standard_filters(false).sort_by_file_path(Path::cmp).build() {
-        let path = entry?.into_path();
-        if path.extension().is_some_and(|ending| ending == "jsonl") {
-            replay(&String::from_utf8_lossy(&fs::read(path)?), home.path(), &mut totals)?;
-        }
+    for path in files(Path::new(&folder), &["jsonl"])? {
+        replay(&String::from_utf8_lossy(&fs::read(path)?), home.path(), &mut totals)?;
     }
     let Totals { sessions, held, results, bytes, mut shortened, .. } = totals;
     ensure!(results > 0, "the folder has no transcript with a shell result");
+    ensure!(!shortened.is_empty(), "the hook shortened none of {results} results");
     let [was, is] = [|it: &Shortened| it.was.len(), |it: &Shortened| it.is.len()]
         .map(|size| shortened.iter().map(size).sum::<usize>() as f64);
     let saved: i64 = shortened.iter().map(|it| it.tokens_saved).sum();

@@ -3,20 +3,16 @@
 //! The real client answers an instant Bash call again and again, and the scripted API times the
 //! requests. The set-ups take turns, each in a fresh client.
 
+#[allow(dead_code, unused_imports)]
 #[path = "../../../tests/e2e/rig/mod.rs"]
 mod rig;
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+pub use ctxview_bench::{BINARY, CHECKOUT};
 use rig::{Rig, bash, say};
 use serde_json::json;
-
-pub const BINARY: &str = match option_env!("CTXVIEW_BIN") {
-    Some(path) => path,
-    None => "run this through scripts/bench",
-};
-pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 const WARM_UP: usize = 10;
 const TIMED: usize = 40;
@@ -75,9 +71,8 @@ fn session(&(name, make, speaks): &SetUp) -> Result<Vec<Duration>> {
     std::thread::sleep(Duration::from_secs(3));
     rig.submit("go");
     // Reading the screen all the while would take the client's cores.
-    while !rig.has_run_its_script() {
-        std::thread::sleep(Duration::from_millis(250));
-    }
+    let ended = rig::within(rig::patience(), || rig.has_run_its_script().then_some(()));
+    ensure!(ended.is_some(), "{name}: the session stalled\n{}", rig.screen());
     // A ctxview that had stopped working would look fast.
     rig.wait_for(if name.ends_with("alone") { "All done." } else { "290k/1m tokens" });
     ensure!(rig.last_request().text().contains("ctxview:") == speaks, "{name}: wrong lines");

@@ -25,8 +25,7 @@ struct Sums {
 
 fn main() -> Result<()> {
     let folder = std::env::args_os().nth(1).context("usage: scripts/bench windows FOLDER")?;
-    let mut sessions = Vec::new();
-    find(&std::path::absolute(folder)?, &mut sessions)?;
+    let sessions = find(&std::path::absolute(folder)?)?;
     ensure!(!sessions.is_empty(), "no session in that folder compacted at a default threshold");
 
     println!("| Sessions | Count | Cost | Replayed | Compactions | Replayed |");
@@ -75,26 +74,20 @@ fn main() -> Result<()> {
 }
 
 /// Each transcript that compacted automatically, with its threshold and how often.
-fn find(folder: &Path, found: &mut Vec<(PathBuf, u64, usize)>) -> Result<()> {
-    for entry in
-        fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?
-    {
-        let path = entry?.path();
-        if path.is_dir() {
-            find(&path, found)?;
-        } else if path.extension().is_some_and(|ending| ending == "jsonl") {
-            let size = |line: &str| {
-                let metadata = &serde_json::from_str::<Value>(line).ok()?["compactMetadata"];
-                metadata["preTokens"].as_u64().filter(|_| metadata["trigger"] == "auto")
-            };
-            let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
-            let marked = text.lines().filter(|line| line.contains("\"compact_boundary\""));
-            let sizes: Vec<_> = marked.filter_map(size).collect();
-            let threshold = THRESHOLDS.iter().rfind(|at| Some(*at) <= sizes.iter().min());
-            found.extend(threshold.map(|threshold| (path, *threshold, sizes.len())));
-        }
+fn find(folder: &Path) -> Result<Vec<(PathBuf, u64, usize)>> {
+    let mut found = Vec::new();
+    for path in ctxview_bench::files(folder, &["jsonl"])? {
+        let size = |line: &str| {
+            let metadata = &serde_json::from_str::<Value>(line).ok()?["compactMetadata"];
+            metadata["preTokens"].as_u64().filter(|_| metadata["trigger"] == "auto")
+        };
+        let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+        let marked = text.lines().filter(|line| line.contains("\"compact_boundary\""));
+        let sizes: Vec<_> = marked.filter_map(size).collect();
+        let threshold = THRESHOLDS.iter().rfind(|at| Some(*at) <= sizes.iter().min());
+        found.extend(threshold.map(|threshold| (path, *threshold, sizes.len())));
     }
-    Ok(())
+    Ok(found)
 }
 
 impl Sums {

@@ -95,7 +95,6 @@ fn serve(mut http: tiny_http::Request, log: &Weak<Mutex<Log>>) -> Option<()> {
                 log.upgrade()?;
                 thread::sleep(POLL);
             }
-            thread::sleep(reply.delay);
             match &reply.error {
                 Some((status, error)) => (*status, plain, error.to_string()),
                 None if streams => (200, "text/event-stream", reply.stream(&model)),

@@ -33,7 +33,7 @@ impl Rig {
         self.start(&["--resume", &self.session_id()]);
     }
 
-    fn terminal(&self) -> &Terminal {
+    pub fn terminal(&self) -> &Terminal {
         self.terminal.as_ref().expect("nothing is open: call `start` first")
     }
 

@@ -12,9 +12,6 @@
 //! `CTXVIEW_TEST_CLIENT` picks another version of the client, `CTXVIEW_TEST_TIMEOUT` another limit
 //! for each wait, and `CTXVIEW_TEST_KEEP` keeps each test's folder.
 
-// A kit: each test takes the parts that it needs.
-#![allow(dead_code, unused_imports)]
-
 mod api;
 mod interactive;
 mod plugin;
@@ -31,7 +28,7 @@ use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 pub use api::SUMMARY;
-pub use reply::{Gate, Reply, bash, blocks, error, say, too_long, tool, tools};
+pub use reply::{Gate, Reply, agent, bash, error, say, tool, tools};
 pub use request::Request;
 use serde_json::{Value, json};
 pub use terminal::{Screen, key};
@@ -77,7 +74,7 @@ pub struct Rig {
     pub state: PathBuf,
     /// First on PATH. It starts with a link to `ctxview` in it.
     pub bin: PathBuf,
-    pub root: tempfile::TempDir,
+    _root: tempfile::TempDir,
 }
 
 impl Rig {
@@ -125,8 +122,19 @@ impl Rig {
         fs::write(home.join(".claude.json"), past_the_first_run.to_string()).unwrap();
 
         let (terminal, size) = (None, (120, 40));
-        let rig =
-            Self { terminal, size, api, client, vars, home, config, project, state, bin, root };
+        let rig = Self {
+            terminal,
+            size,
+            api,
+            client,
+            vars,
+            home,
+            config,
+            project,
+            state,
+            bin,
+            _root: root,
+        };
         rig.settings(json!({"permissions": {
             "defaultMode": "default",
             "disableAutoMode": "disable",

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -13,7 +12,6 @@ pub struct Reply {
     diagnostics: Value,
     pub(super) error: Option<(u16, Value)>,
     pub(super) addressee: Option<String>,
-    pub(super) delay: Duration,
     pub(super) gate: Option<Gate>,
 }
 
@@ -44,6 +42,13 @@ pub fn bash(command: &str, held: u64) -> Reply {
     tool("Bash", json!({"command": command}), held)
 }
 
+/// Sends a subagent off with this prompt, for [`Reply::to`].
+pub fn agent(prompt: &str, held: u64) -> Reply {
+    let task =
+        json!({"description": "Look around", "prompt": prompt, "subagent_type": "general-purpose"});
+    tool("Agent", task, held)
+}
+
 /// Several calls in one reply, which the client runs in parallel where it may.
 pub fn tools<'a>(calls: impl IntoIterator<Item = (&'a str, Value)>, held: u64) -> Reply {
     let call = |(name, input)| json!({"type": "tool_use", "id": fresh_id("toolu"), "name": name, "input": input});
@@ -51,7 +56,7 @@ pub fn tools<'a>(calls: impl IntoIterator<Item = (&'a str, Value)>, held: u64) -
 }
 
 /// A reply of any content blocks.
-pub fn blocks(blocks: Vec<Value>, held: u64) -> Reply {
+fn blocks(blocks: Vec<Value>, held: u64) -> Reply {
     let (fresh, written) = (held.min(3), held.saturating_sub(3).min(500));
     let usage = json!({
         "input_tokens": fresh,
@@ -60,27 +65,13 @@ pub fn blocks(blocks: Vec<Value>, held: u64) -> Reply {
         "output_tokens": 50,
     });
     let diagnostics = Value::Null;
-    Reply {
-        blocks,
-        usage,
-        diagnostics,
-        error: None,
-        addressee: None,
-        delay: Duration::ZERO,
-        gate: None,
-    }
+    Reply { blocks, usage, diagnostics, error: None, addressee: None, gate: None }
 }
 
 /// An HTTP error, with one of the API's error types.
 pub fn error(status: u16, kind: &str, message: &str) -> Reply {
     let body = json!({"type": "error", "error": {"type": kind, "message": message}});
     Reply { error: Some((status, body)), ..blocks(Vec::new(), 0) }
-}
-
-/// The API's refusal of a request over the window.
-pub fn too_long(held: u64, window: u64) -> Reply {
-    let message = format!("prompt is too long: {held} tokens > {window} maximum");
-    error(400, "invalid_request_error", &message)
 }
 
 impl Reply {
@@ -104,10 +95,6 @@ impl Reply {
     /// For the subagent whose prompt contains `marker`, and for nobody else.
     pub fn to(self, marker: &str) -> Self {
         Self { addressee: Some(marker.to_owned()), ..self }
-    }
-
-    pub fn delayed(self, delay: Duration) -> Self {
-        Self { delay, ..self }
     }
 
     pub fn behind(self, gate: &Gate) -> Self {

@@ -16,13 +16,7 @@ pub mod key {
     pub const ENTER: &str = "\r";
     pub const ESCAPE: &str = "\x1b";
     pub const TAB: &str = "\t";
-    pub const BACKSPACE: &str = "\x7f";
     pub const UP: &str = "\x1b[A";
-    pub const DOWN: &str = "\x1b[B";
-    pub const RIGHT: &str = "\x1b[C";
-    pub const LEFT: &str = "\x1b[D";
-    pub const PAGE_DOWN: &str = "\x1b[6~";
-    pub const CTRL_C: &str = "\x03";
     pub const CTRL_U: &str = "\x15";
 }
 
@@ -69,6 +63,10 @@ impl Terminal {
         Screen(self.parser.lock().unwrap().screen().clone())
     }
 
+    pub fn process_id(&self) -> Option<u32> {
+        self.child.process_id()
+    }
+
     pub fn has_ended(&mut self) -> bool {
         !matches!(self.child.try_wait(), Ok(None))
     }
@@ -76,7 +74,7 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        let Some(pid) = self.child.process_id() else { return };
+        let Some(pid) = self.process_id() else { return };
         // Asked first, the client flushes its transcript and ends its children.
         for signal in [libc::SIGTERM, libc::SIGKILL] {
             if !self.has_ended() {
@@ -155,11 +153,6 @@ impl Screen {
         let inside = lines[top + 1..].iter().take_while(|line| !is_rule(line));
         let inside: Vec<_> = inside.map(|line| line.trim_start_matches('❯').trim()).collect();
         Some(inside.join(" "))
-    }
-
-    /// The screen with its colours, as escape sequences.
-    pub fn formatted(&self) -> String {
-        self.0.contents_formatted()
     }
 }
 

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use ctxview_bench::{binary, shell};
+use ctxview_bench::{binary, files, shell};
 use serde_json::{Value, json};
 
 /// A throw-away home with one transcript in it.
@@ -86,7 +86,9 @@ fn main() -> Result<()> {
     let Some(folder) = std::env::args_os().nth(1) else { return speed::run(&bench) };
     let (mut kept, mut failures, mut sessions) =
         (kept::Tally::default(), failures::Tally::default(), 0);
-    for file in transcripts(Path::new(&folder))? {
+    let mut transcripts = files(Path::new(&folder), &["jsonl"])?;
+    transcripts.retain(|file| !file.iter().any(|part| part == "subagents"));
+    for file in transcripts {
         let session = transcript::Transcript::read(&file)?;
         if session.requests().count() >= 15 {
             sessions += 1;
@@ -96,17 +98,4 @@ fn main() -> Result<()> {
     }
     println!("{sessions} sessions of 15 requests or more\n\n{kept}\n{failures}");
     Ok(())
-}
-
-fn transcripts(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
-        match path.extension() {
-            _ if path.is_dir() && !path.ends_with("subagents") => found.extend(transcripts(&path)?),
-            Some(ending) if ending == "jsonl" => found.push(path),
-            _ => {}
-        }
-    }
-    found.sort();
-    Ok(found)
 }

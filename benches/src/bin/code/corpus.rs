@@ -1,7 +1,7 @@
 //! Fetches packages at pinned versions with their registries' own clients. None of them is run.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
@@ -48,19 +48,4 @@ pub fn fetch(bench: &Bench, package: &str) -> Result<PathBuf> {
         _ => bail!("no such registry: {registry}"),
     }
     Ok(folder)
-}
-
-/// The files under `folder` that have one of `extensions`, in order.
-pub fn files(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(files(&path, extensions)?);
-        } else if path.extension().is_some_and(|own| extensions.iter().any(|each| own == *each)) {
-            found.push(path);
-        }
-    }
-    found.sort();
-    Ok(found)
 }

@@ -83,7 +83,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     for package in CRATES {
         let folder = corpus::fetch(bench, package)?;
         let mut files = Vec::new();
-        for path in corpus::files(&folder, &["rs"])? {
+        for path in ctxview_bench::files(&folder, &["rs"])? {
             files.push(Expected { rows: rust_items::rows(&fs::read_to_string(&path)?)?, path });
         }
         worst = worst.min(compare(bench, &package.replace("crate:", "syn: "), &folder, &files)?);

@@ -97,7 +97,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let common = peak_memory(&bench.code(tree, &["usages", "name"]), std::process::Stdio::null())?;
     let of_map = peak_memory(&map(), std::process::Stdio::null())?;
     println!("peak memory: {common:.0} MB for `usages name`, {of_map:.0} MB for the map");
-    println!("worst ratio {worst:.2}; the target is at most {TARGET}");
+    ensure!(worst <= TARGET, "a repeated question took {worst:.2} times ripgrep, over {TARGET}");
     Ok(())
 }
 
@@ -114,7 +114,7 @@ fn lay_out(bench: &Bench, tree: &Path) -> Result<u64> {
     let (mut count, mut bytes) = (0, 0);
     for (number, (package, part)) in PACKAGES.iter().enumerate() {
         let folder = corpus::fetch(bench, package)?;
-        for path in corpus::files(&folder.join(part), &["rs", "c", "h", "js", "ts", "py"])? {
+        for path in ctxview_bench::files(&folder.join(part), &["rs", "c", "h", "js", "ts", "py"])? {
             if count < FILES && path.metadata()?.len() > 0 {
                 let copy = tree.join(number.to_string()).join(path.strip_prefix(&folder)?);
                 fs::create_dir_all(copy.parent().unwrap_or(tree))?;

@@ -1,7 +1,7 @@
 //! Writes a history with the proportions of real transcripts, the same on every run.
 //!
 //! The proportions are those of 17 public transcripts from clients 1.0.24 to 2.1.278: a request
-//! for every 15 kB, nine lines to a request, half of the bytes in tool results, a fifth in
+//! for every 13 kB, nine lines to a request, half of the bytes in tool results, a fifth in
 //! replies and a quarter in progress records. As in public sessions, one request in 60 misses
 //! the cache.
 
