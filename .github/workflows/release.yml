@@ -29,6 +29,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal --target "$TARGET"
+      - run: sh scripts/wasm --check
       - run: sh scripts/dist "$TARGET"
       - name: The launcher finds the packed binary, and its version is the tag's
         run: |
