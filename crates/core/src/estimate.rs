@@ -15,15 +15,16 @@ pub enum Tokenizer {
 /// What an image is taken to cost, whatever the length of its encoding.
 pub const IMAGE: Tokens = Tokens(1_600);
 
-impl Tokenizer {
-    pub fn estimate(self, text: &str) -> Tokens {
-        // Thousandths of a token for a letter, a space, any other ASCII character and a wide one.
-        // They are fitted to the client's characters per token for English, Python, JSON and CJK.
-        let [letter, space, symbol, wide]: [u64; 4] = match self {
-            Self::Classic => [150, 400, 900, 900],
-            Self::Current => [250, 460, 940, 1_075],
-        };
-        let weight = |byte: u8| match byte {
+// Fitted to the client's characters per token for English, Python, JSON and CJK.
+static CLASSIC: [u16; 256] = weights(150, 400, 900, 900);
+static CURRENT: [u16; 256] = weights(250, 460, 940, 1_075);
+
+/// Thousandths of a token for each byte of UTF-8, from those for a letter, a space, any other
+/// ASCII character and a wide one.
+const fn weights(letter: u16, space: u16, symbol: u16, wide: u16) -> [u16; 256] {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < table.len() {
+        table[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' => letter,
             b' ' => space,
             0x80..=0xbf => 0,
@@ -31,6 +32,18 @@ impl Tokenizer {
             0xe0.. => wide,
             _ => symbol,
         };
+        byte += 1;
+    }
+    table
+}
+
+impl Tokenizer {
+    pub fn estimate(self, text: &str) -> Tokens {
+        let weights = match self {
+            Self::Classic => &CLASSIC,
+            Self::Current => &CURRENT,
+        };
+        let weight = |byte: u8| u64::from(weights[usize::from(byte)]);
         Tokens(text.bytes().map(weight).sum::<u64>().div_ceil(1_000))
     }
 }

@@ -77,26 +77,31 @@ impl Query {
     pub fn find(&self, text: &str) -> Option<Found> {
         let mut places = Vec::new();
         for (at, term) in self.terms.iter().enumerate() {
-            places
-                .extend(term.find_iter(text).take(MOST_PLACES).map(|it| (it.range(), 1u32 << at)));
+            let found = term.find_iter(text).take(MOST_PLACES).map(|it| it.range());
+            places.extend(found.map(|place| Place::new(text, place, 1 << at)));
         }
-        places.sort_by_key(|(place, _)| place.start);
-        let terms = places.iter().fold(0, |all, (_, term)| all | term);
+        places.sort_by_key(|place| place.at.start);
+        let terms = places.iter().fold(0, |all, place| all | place.term);
+        let whole_terms = places.iter().fold(0, |all, place| all | place.whole);
         let stretch = |from: usize| {
-            let first = places[from].0.clone();
-            let (mut at, mut together, mut whole) = (first.clone(), 0u32, 0u32);
-            for (place, term) in
-                places[from..].iter().take_while(|it| it.0.start < first.start + NEAR)
+            let first = &places[from];
+            let (mut at, mut together, mut whole) = (first.at.clone(), 0u32, 0u32);
+            for place in places[from..].iter().take_while(|it| it.at.start < first.at.start + NEAR)
             {
-                at.end = if together & term == 0 { at.end.max(place.end) } else { at.end };
-                together |= term;
-                whole |= if is_whole_word(text, place) { *term } else { 0 };
+                at.end = if together & place.term == 0 { at.end.max(place.at.end) } else { at.end };
+                (together, whole) = (together | place.term, whole | place.whole);
             }
-            (together.count_ones(), whole.count_ones(), is_whole_word(text, &first), at)
+            (together.count_ones(), whole.count_ones(), first.whole != 0, at)
         };
+        let worth = |it: &(u32, u32, bool, Range<usize>)| (it.0, it.1, it.2);
+        let flawless = (terms.count_ones(), whole_terms.count_ones(), whole_terms != 0);
         // Of places that are as good, the first.
-        let (terms_together, whole_words, _, at) =
-            (0..places.len()).rev().map(stretch).max_by_key(|it| (it.0, it.1, it.2))?;
+        let mut stretches = (0..places.len()).map(stretch);
+        let mut best = stretches.next()?;
+        while let Some(next) = stretches.next().filter(|_| worth(&best) < flawless) {
+            best = if worth(&next) > worth(&best) { next } else { best };
+        }
+        let (terms_together, whole_words, _, at) = best;
         let phrase = self.phrase.as_ref().and_then(|phrase| phrase.find(text));
         let grade = Grade {
             has_phrase: phrase.is_some(),
@@ -115,7 +120,20 @@ fn pattern(text: &str) -> anyhow::Result<Regex> {
     built.map_err(|_| anyhow::anyhow!("the query is too long; give a few of its words"))
 }
 
-fn is_whole_word(text: &str, place: &Range<usize>) -> bool {
-    let joins = |c: Option<char>| c.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_');
-    !joins(text[..place.start].chars().next_back()) && !joins(text[place.end..].chars().next())
+/// Where a text has a term.
+struct Place {
+    at: Range<usize>,
+    /// The term's bit.
+    term: u32,
+    /// The same, or none if it is part of a longer word.
+    whole: u32,
+}
+
+impl Place {
+    fn new(text: &str, at: Range<usize>, term: u32) -> Self {
+        let joins = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let (before, after) = (&text.as_bytes()[..at.start], &text.as_bytes()[at.end..]);
+        let is_part = before.last().is_some_and(joins) || after.first().is_some_and(joins);
+        Self { at, term, whole: if is_part { 0 } else { term } }
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use ctxview_bench::{peak_memory, race, time};
@@ -10,6 +9,7 @@ use ctxview_bench::{peak_memory, race, time};
 use crate::session::Session;
 use crate::{Bench, CARD};
 
+const ROUNDS: usize = 7;
 const COMMANDS: [(&str, &str); 5] = [
     ("The card", CARD),
     ("`handoff`", "handoff --transcript session.jsonl"),
@@ -18,41 +18,34 @@ const COMMANDS: [(&str, &str); 5] = [
     ("`recall --turn`", "recall --turn 2 --transcript session.jsonl"),
 ];
 
-pub fn run(bench: &Bench) -> Result<()> {
+pub fn run(small: &Bench) -> Result<()> {
     println!(
         "| Transcript | Command | Time | Peak memory | Ten times the size takes |\n|---|---|---|---|---|"
     );
+    let large = Bench::new()?;
     for (turns, bytes) in [(4_500, 6_500), (23_000, 900)] {
-        let (name, small) = measure(bench, turns, bytes)?;
-        let (_, large) = measure(bench, 10 * turns, bytes)?;
-        for ((command, _), ((seconds, memory), (longer, _))) in
-            COMMANDS.iter().zip(small.into_iter().zip(large))
-        {
+        let name = fill(small, turns, bytes)?;
+        fill(&large, 10 * turns, bytes)?;
+        for (command, line) in COMMANDS {
+            let memory = peak_memory(&small.command(line), Stdio::null())?;
+            let times = race(2, ROUNDS, |size, _| {
+                time([small, &large][size].command(line).stdin(Stdio::null()))
+            })?;
             println!(
-                "| {name} | {command} | {:.0} ms | {memory:.0} MB | {:.1} times |",
-                seconds * 1e3,
-                longer / seconds
+                "| {name} | {command} | {} ms | {memory:.0} MB | {:.1} times |",
+                times[0].as_millis(),
+                times[1].div_duration_f64(times[0])
             );
         }
     }
     Ok(())
 }
 
-/// The transcript's description, and each command's seconds and MB.
-fn measure(bench: &Bench, turns: usize, bytes: usize) -> Result<(String, Vec<(f64, f64)>)> {
+/// Writes the transcript, and describes it.
+fn fill(bench: &Bench, turns: usize, bytes: usize) -> Result<String> {
     let session = Session::working_day(turns, bytes);
-    let name = format!("{} MB, {} turns", session.jsonl.len() / 1_000_000, session.turns);
-    fs::write(bench.transcript(), session.jsonl)?;
+    fs::write(bench.transcript(), &session.jsonl)?;
     // A hook exits 0 whatever happens.
     ensure!(bench.card()?.starts_with("ctxview: carried over"), "the hook gave no card");
-    let mut peaks = [0f64; COMMANDS.len()];
-    let times = race(COMMANDS.len(), 3, |at, round| {
-        let mut command = bench.command(COMMANDS[at].1);
-        if round > 0 {
-            return time(command.stdin(Stdio::null()));
-        }
-        peaks[at] = peak_memory(&command, Stdio::null())?;
-        Ok(Duration::ZERO)
-    })?;
-    Ok((name, times.iter().map(|time| time.as_secs_f64()).zip(peaks).collect()))
+    Ok(format!("{} MB, {} turns", session.jsonl.len() / 1_000_000, session.turns))
 }

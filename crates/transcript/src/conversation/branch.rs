@@ -31,13 +31,15 @@ pub(super) enum Role {
 struct Node {
     parent: Option<usize>,
     role: Role,
-    time: Option<Timestamp>,
-    items: Vec<Item>,
+    /// How many of the tree's entries are its own.
+    entries: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Tree {
     nodes: Vec<Node>,
+    /// Those of all nodes in order. Each line of a response opens with room for its request.
+    entries: Vec<Entry>,
     by_uuid: FxHashMap<Box<str>, usize>,
     /// The counts of each, and whether they come from its passes.
     responses: Vec<(Request, bool)>,
@@ -112,7 +114,11 @@ impl Tree {
         if !matches!(role, Role::Progress) {
             self.leaf = Some(index);
         }
-        self.nodes.push(Node { parent, role, time, items });
+        let request = matches!(role, Role::Response(_)).then(|| Item::Request(Request::default()));
+        let before = self.entries.len();
+        let items = request.into_iter().chain(items);
+        self.entries.extend(items.map(|item| Entry { time, in_window: false, item }));
+        self.nodes.push(Node { parent, role, entries: self.entries.len() - before });
     }
 
     /// The entries of the branch that the last record is on, in the order of the file.
@@ -125,16 +131,23 @@ impl Tree {
         let (start, kept) = boundary.unwrap_or_default();
         let mut unannounced: Vec<_> =
             self.responses.into_iter().map(|(counts, _)| Some(counts)).collect();
-        let mut entries = Vec::new();
-        for (index, node) in self.nodes.into_iter().enumerate().filter(|(at, _)| active[*at]) {
-            let entry = |in_window, item| Entry { time: node.time, in_window, item };
-            if let Role::Response(response) = node.role {
-                let billed = unannounced[response].take().filter(|counts| !counts.held.is_zero());
-                entries.extend(billed.map(|counts| entry(index >= start, Item::Request(counts))));
+        let mut entries = self.entries;
+        let nodes = self.nodes.iter().enumerate();
+        let mut owners = nodes.flat_map(|(index, node)| std::iter::repeat_n(index, node.entries));
+        entries.retain_mut(|entry| {
+            let Some(index) = owners.next().filter(|index| active[*index]) else { return false };
+            entry.in_window = index >= start;
+            match (&mut entry.item, &self.nodes[index].role) {
+                (Item::Request(counts), Role::Response(response)) => {
+                    *counts = unannounced[*response].take().unwrap_or_default();
+                    !counts.held.is_zero()
+                }
+                _ => {
+                    entry.in_window |= kept.contains(&index);
+                    true
+                }
             }
-            let in_window = index >= start || kept.contains(&index);
-            entries.extend(node.items.into_iter().map(|item| entry(in_window, item)));
-        }
+        });
         put_commands_first(&mut entries);
         entries
     }

@@ -22,6 +22,35 @@ pub(super) struct Message<'a> {
     pub content: Content<'a>,
 }
 
+impl<'a> Message<'a> {
+    /// A record of another type may have a line of text under the same key.
+    pub fn if_object<'de: 'a, D: Deserializer<'de>>(message: D) -> Result<Self, D::Error> {
+        message.deserialize_any(IfObject)
+    }
+}
+
+struct IfObject;
+
+impl<'de> de::Visitor<'de> for IfObject {
+    type Value = Message<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a message")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {
+        Message::deserialize(de::value::MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self::Value, E> {
+        Ok(Message::default())
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Message::default())
+    }
+}
+
 /// A list of blocks. A bare string is one block of text.
 #[derive(Default)]
 pub(super) struct Content<'a>(Vec<Block<'a>>);

@@ -45,7 +45,8 @@ struct Record<'a> {
     #[serde(default)]
     origin: Value,
     api_block_index: Option<u64>,
-    message: Option<&'a RawValue>,
+    #[serde(default, deserialize_with = "Message::if_object")]
+    message: Message<'a>,
     content: Option<&'a RawValue>,
     attachment: Option<&'a RawValue>,
     rendered: Option<&'a RawValue>,
@@ -85,14 +86,15 @@ impl<'k> Reader<'k> {
 
     pub fn take(&mut self, line: &[u8]) -> serde_json::Result<()> {
         let line = well_formed(line);
-        let record: Record = serde_json::from_str(&line)?;
+        let mut record: Record = serde_json::from_str(&line)?;
         if record.is_sidechain && !self.is_of_subagent {
             return Ok(());
         }
         self.note(&record);
+        let message = std::mem::take(&mut record.message);
         let (role, items) = match (&*record.kind.0, text(&record.subtype)) {
-            ("user", _) => self.user(&record)?,
-            ("assistant", _) => self.assistant(&record)?,
+            ("user", _) => self.user(&record, message),
+            ("assistant", _) => self.assistant(&record, message),
             ("attachment", _) => (Role::Follower, self.attachment(&record)?),
             ("system", Some("compact_boundary")) => self.boundary(&record.compact_metadata),
             ("system", Some("local_command")) => {
@@ -159,21 +161,20 @@ impl<'k> Reader<'k> {
         }
     }
 
-    fn user(&mut self, record: &Record) -> serde_json::Result<(Role, Vec<Item>)> {
+    fn user(&mut self, record: &Record, message: Message) -> (Role, Vec<Item>) {
         self.latest.answer();
         let author = match record.is_compact_summary {
             true => Author::Compaction,
             false => Author::of(&record.origin, record.is_meta),
         };
-        let items = parse::<Message>(record.message)?.content.of_user(author, self.sieve);
+        let items = message.content.of_user(author, self.sieve);
         let answers = items.iter().any(|item| matches!(item, Item::Result(_)));
-        Ok((if answers { Role::Follower } else { Role::Step }, items))
+        (if answers { Role::Follower } else { Role::Step }, items)
     }
 
-    fn assistant(&mut self, record: &Record) -> serde_json::Result<(Role, Vec<Item>)> {
-        let message: Message = parse(record.message)?;
+    fn assistant(&mut self, record: &Record, message: Message) -> (Role, Vec<Item>) {
         if message.model.as_deref() == Some(SYNTHETIC) {
-            return Ok((Role::Step, Vec::new()));
+            return (Role::Step, Vec::new());
         }
         self.about.model = message.model.or(self.about.model.take());
         let usage = message.usage.unwrap_or_default();
@@ -185,7 +186,7 @@ impl<'k> Reader<'k> {
             self.tree.response(message.id, seam == Seam::ReusedId)
         });
         self.tree.count(response, counts, !usage.passes.is_empty());
-        Ok((Role::Response(response), message.content.of_assistant(self.sieve)))
+        (Role::Response(response), message.content.of_assistant(self.sieve))
     }
 
     fn attachment(&mut self, record: &Record) -> serde_json::Result<Vec<Item>> {

@@ -223,6 +223,13 @@ fn damaged_lines_are_counted_but_one_being_written_is_not() {
     );
 }
 
+#[test]
+fn a_record_whose_message_is_a_line_of_text_is_not_damaged() {
+    let notice = |message| json!({"type": "system", "message": message});
+    let conversation = read(&[user("one"), notice(json!("Retrying")), notice(Value::Null)]);
+    assert_eq!((conversation.records, conversation.unreadable), (3, 0));
+}
+
 proptest! {
     #![proptest_config(ctxview_testing::seeded(256))]
 
