@@ -63,7 +63,8 @@ impl Gauge<'_> {
     fn fell_back_to(&self, model: &str) -> bool {
         let (Memory { client, history, .. }, global) = (&self.memory, &Global::default());
         let setup = Setup { env: self.env, settings: self.settings, global, version: None };
-        let flagged = client.flags.as_ref().and_then(|flags| flags.model.clone());
+        let flagged =
+            client.flags.as_ref().and_then(|it| Some(setup.started_as(it.model.as_ref()?)));
         let chosen = flagged.or_else(|| setup.model()).unwrap_or(models::DEFAULT.into());
         let first = history.first.as_ref().and_then(|first| first.model.as_deref());
         // Nearly every session is spared the search.

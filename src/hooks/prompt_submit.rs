@@ -36,7 +36,7 @@ pub fn answer(hook: &Hook) -> Reply {
         // With nowhere to note that a rung is spent, it would fire at every prompt.
         if options.nudge && !fill.compacts_next() && gauge.remembers() {
             gauge.learn_size(options.nudge_on);
-            let price = settings::price_of(&snapshot.model, hook.env);
+            let price = settings::price_of(&snapshot.model, hook.settings(), hook.env);
             if let Some(nudge) = Nudge::at_prompt(&snapshot, price, options, &mut gauge.memory) {
                 reply.context.push(nudge.for_claude(&handoff::steps(hook.env)));
                 reply.notice =

@@ -17,7 +17,7 @@ pub fn answer(hook: &Hook) -> Reply {
     let mut gauge = Gauge::open(hook.env, hook.settings(), session);
     let (snapshot, _) = gauge.take(Word::Hint(Hint::default()));
     gauge.learn_size(options.nudge_on);
-    let price = settings::price_of(&snapshot.model, hook.env);
+    let price = settings::price_of(&snapshot.model, hook.settings(), hook.env);
     let nudge = Nudge::at_turns_end(&snapshot, price, options, &mut gauge.memory);
     let how = match hook.env.var("CLAUDE_PLUGIN_ROOT") {
         Some(_) => "/ctxview fresh goes on in one, from a note.",

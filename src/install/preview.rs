@@ -28,7 +28,8 @@ pub struct Preview {
 
 impl Preview {
     pub fn of(env: &Env) -> Self {
-        let real = gauge::peek(env, None, &paths::project(env), None);
+        let project = paths::project(env);
+        let real = gauge::peek(env, None, &project, None);
         let holding = |held: Tokens| Snapshot {
             reading: Reading { content: Content::exact(held, Tokens::ZERO), ..real.reading },
             turns_left: Some(12),
@@ -38,7 +39,7 @@ impl Preview {
         let facts = Facts {
             now: 0,
             model: Some(models::display_name(&real.model)),
-            price: settings::price_of(&real.model, env),
+            price: settings::price_of(&real.model, &settings::load(env, &project), env),
             cost: Some(Dollars::new(1.42)),
             cache: Some(Cache { warm_until: Some(240_000), lasts_an_hour: false }),
             five_hours: used(23.0),

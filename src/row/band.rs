@@ -46,7 +46,7 @@ pub fn main_thread(figures: &Figures, env: &Env) -> Answer {
     }
     let to_ms = |time: &str| time.parse::<jiff::Timestamp>().ok()?.as_millisecond().try_into().ok();
     let (facts, folder) = (figures.facts(env.now_ms(), to_ms), session.cwd.as_deref());
-    let facts = super::completed(facts, &snapshot.model, folder, &options, env);
+    let facts = super::completed(facts, &snapshot.model, folder, &options, &settings, env);
     let band = Band::of(&snapshot, &facts, &options, around);
 
     let mut watch = vec![paths::user_settings(env), visibility::marker(env)];

@@ -8,6 +8,7 @@ mod wrapped;
 
 use std::path::Path;
 
+use ctxview_meter::client::Settings;
 use ctxview_meter::options::{Options, Segment};
 use ctxview_meter::row::Facts;
 
@@ -21,13 +22,14 @@ fn completed(
     model: &str,
     folder: Option<&Path>,
     options: &Options,
+    settings: &Settings,
     env: &Env,
 ) -> Facts {
     let shows = |segment| options.segments.contains(&segment);
     let checked_out = || Worktree::around(folder.filter(|_| shows(Segment::Branch))?)?.branch();
     Facts {
         price: (shows(Segment::Cache) || options.nudge)
-            .then(|| settings::price_of(model, env))
+            .then(|| settings::price_of(model, settings, env))
             .flatten(),
         branch: facts.branch.clone().or_else(checked_out),
         ..facts.at(

@@ -44,7 +44,8 @@ pub fn draw(
         return String::new();
     }
     let facts = payload.facts(env.now_ms());
-    let facts = super::completed(facts, &snapshot.model, payload.folder(), &options, env);
+    let facts =
+        super::completed(facts, &snapshot.model, payload.folder(), &options, &settings, env);
     let row = Row::of(&snapshot, &facts, &options, Glyphs::of(options.glyphs, env));
     painter.paint(&row.line(columns(env, &settings))) + "\n"
 }

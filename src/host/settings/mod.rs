@@ -62,7 +62,7 @@ pub fn global(path: &Path) -> Global {
 
 /// From `file`, else the one that `CTXVIEW_PRICES` names, else the usual one if it is there.
 pub fn prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
-    Ok(own_prices(env, file)?.under(names(env)))
+    Ok(own_prices(env, file)?.under(Names::of(&load(env, &paths::project(env)), env)))
 }
 
 fn own_prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
@@ -82,12 +82,8 @@ fn own_prices(env: &Env, file: Option<&Path>) -> anyhow::Result<Prices> {
 }
 
 /// For the status line and the hooks, which must not fail: a bad file leaves the table.
-pub fn price_of(model: &str, env: &Env) -> Option<ctxview_core::Price> {
-    own_prices(env, None).unwrap_or_default().under(names(env)).find(model)
-}
-
-fn names(env: &Env) -> Names {
-    Names::of(&load(env, &paths::project(env)), env)
+pub fn price_of(model: &str, settings: &Settings, env: &Env) -> Option<ctxview_core::Price> {
+    own_prices(env, None).unwrap_or_default().under(Names::of(settings, env)).find(model)
 }
 
 #[cfg(test)]
