@@ -2,10 +2,11 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
+use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxview");
@@ -74,7 +75,10 @@ impl Machine {
 
     /// The output of a command that must succeed.
     pub fn run(&self, args: &[&str], input: impl ToString) -> String {
-        let done = self.command(args).write_stdin(input.to_string()).assert().success();
+        // From a file, since a busy machine can be slower to fill a pipe than a hook will wait.
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.to_string().as_bytes()).and_then(|()| file.rewind()).unwrap();
+        let done = self.process(args).stdin(file).assert().success();
         String::from_utf8(done.get_output().stdout.clone()).unwrap()
     }
 
