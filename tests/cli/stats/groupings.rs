@@ -89,7 +89,7 @@ fn worktrees_that_share_a_folder_keep_their_own_repositories() {
     for name in ["mail", "shop"] {
         let (main, own) = (machine.home.join(name), machine.project.join(".worktrees").join(name));
         write(&main.join(".git/worktrees/one/HEAD"), "");
-        write(&own.join(".git"), &format!("gitdir: {}/.git/worktrees/one\n", main.display()));
+        write(&own.join(".git"), format!("gitdir: {}/.git/worktrees/one\n", main.display()));
         let request = request(name, name, own.to_str().unwrap(), "03-01T10:00", 9);
         append(&machine.transcript(name), &[request]);
     }
