@@ -127,7 +127,7 @@ fn a_real_sessions_turns_add_up_to_its_bill_and_its_subagent_opens() {
     let id = session["subagents"][0]["agent"].as_str().unwrap();
     let own = rig.ctxview(&["context", "--agent", &id[..5], "--format", "json"]);
     let own: Value = serde_json::from_str(&own).unwrap();
-    assert_eq!((&own["title"], total(&own)), (&json!("general-purpose: look"), 9_000));
+    assert_eq!((&own["title"], total(&own)), (&json!("general-purpose: Look around"), 9_000));
     assert!(own["system_prompt"].is_string() && own["system_prompt"] != session["system_prompt"]);
 }
 

@@ -136,10 +136,8 @@ fn a_release_archive_draws_the_row_and_brings_its_binary() {
     for file in walkdir::WalkDir::new(&written) {
         let file = file.unwrap().into_path();
         let name = file.strip_prefix(&written).unwrap();
-        assert!(
-            name.starts_with("libexec") || unpacked.join(name).exists(),
-            "{name:?} is not packed"
-        );
+        let leads_to_a_binary = name.starts_with("libexec") || name.ends_with("binary-path");
+        assert!(leads_to_a_binary || unpacked.join(name).exists(), "{name:?} is not packed");
     }
     let mut rig = rig.plugin_from(&unpacked);
     assert_draws_the_row(&mut rig);
