@@ -115,6 +115,8 @@ fn the_plugins_zip_draws_the_row_and_has_the_source_of_the_binary() {
     let rig = user_with("");
     let (zip, folder) = (format!("ctxview-plugin-{VERSION}.zip"), rig.home.join("unpacked"));
     output_of(Command::new("unzip").arg(archive().with_file_name(zip)).arg("-d").arg(&folder));
+    let notices = fs::read_to_string(folder.join("THIRD-PARTY.txt")).unwrap();
+    assert!(notices.contains("== serde_json v") && !notices.contains("tree-sitter"));
     // This reads every manifest, and fails on a member or a target that was left out.
     let mut cargo = Command::new(env!("CARGO"));
     output_of(cargo.args(["tree", "--locked", "--offline", "--depth=0"]).current_dir(&folder));
