@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
     pub by: Option<By>,
 
-    /// How many rows, the latest of dates and else the dearest; 0 is all [default: 20 in text, but every day, week or month]
+    /// Show only so many rows: the latest days, weeks or months, or else the most costly. 0 shows all [default in text: every date, or else 20]
     #[arg(long, value_name = "ROWS", requires = "by")]
     pub top: Option<usize>,
 
