@@ -9,19 +9,22 @@ export type Figures = { session: Session; usage: SessionUsage; requests: typeof 
 export async function figuresOf(host: Host): Promise<Figures> {
   const [session, usage] = await Promise.all([host.session(), host.usage({ breakdown: 'summary' })])
   noteCount(usage)
+  // A copy, since the turn may end before these figures are read.
+  const seen = { ...requests, standIn: requests.standIn && { ...requests.standIn } }
   // The grid is most of the answer, and of no use here.
   if (usage.context.breakdown) {
     const breakdown = { ...usage.context.breakdown, gridRows: [] }
-    return { session, usage: { ...usage, context: { ...usage.context, breakdown } }, requests }
+    const context = { ...usage.context, breakdown }
+    return { session, usage: { ...usage, context }, requests: seen }
   }
-  return { session, usage, requests }
+  return { session, usage, requests: seen }
 }
 
 /**
  * All that moves the row. It leaves out the estimate beside a real count: that changes during a
  * compaction, and would send the count from before it as news.
  */
-export function essence({ session, usage }: Figures): unknown {
+export function essence({ session, usage, requests }: Figures): unknown {
   const { context, cost, rateLimits, promptCache } = usage
   const { apiUsage, totalTokens, autoCompactThreshold, autocompactSource } = context.breakdown ?? {}
   const compaction = [context.window, autoCompactThreshold, autocompactSource]

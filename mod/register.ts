@@ -111,11 +111,14 @@ export const register: Register = (on, given) => {
     return next(e)
   })
 
-  on('turn.start', (_$, e, next) => {
+  on('turn.start', async ($, e, next) => {
     noteTurnStart(e)
     if (e.agentId === undefined) {
       beginTurn()
-      follow()
+      // Awaited, or a quick reply could come before the point that the turn is followed from.
+      await look(hostOf($)).catch(() => undefined)
+      // A change of mode raises no event, and may be one of model.
+      meanwhile(update)
       looking ??= lasting?.every(LOOK_EVERY_MS, follow)
       meanwhile(lookAgain)
     }

@@ -11,17 +11,21 @@ const NAMES_THE_MODEL = '2.1.358'
 /** The most that the engine reads at once. */
 const PIECE = 4 << 20
 
+type StandIn = { model: string; isOver: boolean; isOfSkill: boolean }
+
 export const requests = {
   hasSent: false,
   /** Replies that come between two looks count as one. */
   replies: 0,
   lacksUsage: false,
   /** A fallback's model, a skill's or plan mode's. The engine's figures stay the session's. */
-  standIn: undefined as { model: string; isOver: boolean } | undefined,
+  standIn: undefined as StandIn | undefined,
 }
 
 /** The last turn, with the engine's count and the bytes of the transcript that have been read. */
 let turn: { isRunning: boolean; count?: string; read?: number } | undefined
+/** `requests` as the last look left it. */
+let looked = JSON.stringify(requests)
 
 export function isTurnRunning(): boolean {
   return turn?.isRunning ?? false
@@ -53,10 +57,12 @@ function noteReply(): void {
   requests.replies += 1
 }
 
-/** The model that a request of the last turn asked for. */
-export async function noteModel(host: Host, model: string): Promise<void> {
+/** The model that a request of the last turn asked for. Only the transcript tells a skill's. */
+export async function noteModel(host: Host, model: string, isOfSkill?: boolean): Promise<void> {
   const isAnother = model !== (await host.model())
-  requests.standIn = isAnother ? { model, isOver: !isTurnRunning() } : undefined
+  const { standIn } = requests
+  isOfSkill ??= standIn?.model === model && standIn.isOfSkill && !standIn.isOver
+  requests.standIn = isAnother ? { model, isOver: !isTurnRunning(), isOfSkill } : undefined
 }
 
 /** While a turn runs, a count that has moved is that of a reply. */
@@ -67,11 +73,12 @@ export function noteCount({ context, promptCache }: SessionUsage): void {
   if (before !== undefined && before !== count && context.tokens !== undefined) noteReply()
 }
 
-/** Whether there is news. A turn's first look shows where it starts from. */
+/** Whether there is news, whoever has noted it. A turn's first look shows where it starts from. */
 export async function look(host: Host): Promise<boolean> {
-  const before = JSON.stringify(requests)
   await Promise.all([host.usage().then(noteCount), readOn(host)])
-  return JSON.stringify(requests) !== before
+  const before = looked
+  looked = JSON.stringify(requests)
+  return looked !== before
 }
 
 /** Whether `look` will learn which model answers. Where it will not, a hook has to tell. */
@@ -95,16 +102,17 @@ async function readOn(host: Host): Promise<void> {
     const text = (await host.readPart(path, start, end - start)) ?? ''
     // A line that is half written is read again.
     if (end === size && !text.endsWith('\n')) ours.read = from
-    const model = text.split('\n').map(modelOf).findLast(Boolean)
-    if (model) return turn === ours ? noteModel(host, model) : undefined
+    const asked = text.split('\n').map(askedOf).findLast(Boolean)
+    if (asked) return turn === ours ? noteModel(host, asked.model, asked.isOfSkill) : undefined
   }
 }
 
-function modelOf(line: string): string | undefined {
+function askedOf(line: string): { model: string; isOfSkill: boolean } | undefined {
   if (!line.includes('"requestedModel"')) return undefined
   try {
-    const { type, isSidechain, requestedModel } = JSON.parse(line)
-    return type === 'assistant' && !isSidechain ? requestedModel : undefined
+    const { type, isSidechain, requestedModel, attributionSkill, inPlaceOfModel } = JSON.parse(line)
+    if (type !== 'assistant' || isSidechain || !requestedModel) return undefined
+    return { model: requestedModel, isOfSkill: Boolean(attributionSkill && inPlaceOfModel) }
   } catch {
     return undefined
   }

@@ -56,6 +56,16 @@ test('a change that raises no event shows within two seconds', async ($, on) => 
   expect(await textOf(band($))).toBe(OTHER_MOD)
 })
 
+test('in a turn a reply shows within half a second', async ($, on) => {
+  const it = world(on)
+  on('turn.start', (_$, e) => ({ turnId: e.turnId }))
+  await begin($, it)
+  await $.turn.start({ text: 'go', turnId: 'one' })
+  it.held = 20_000
+  await it.clock.advance(500)
+  expect(await textOf(band($))).toContain('20000')
+})
+
 test('a command goes on unchanged, and a figure that lands late is read', async ($, on) => {
   const it = world(on)
   on('command.run', (_$, e) => ({ text: `ran ${e.command} ${e.args}` }))

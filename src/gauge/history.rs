@@ -8,7 +8,7 @@ use ctxview_meter::client::{Global, Setup};
 use ctxview_meter::gauge::{Earlier, Hint, Inherited, Memory, Reported, Sighting, Word, may_grow};
 use ctxview_meter::models;
 use ctxview_meter::options::NudgeOn;
-use ctxview_transcript::tail::{Last, Opening, Stretch, Tail, Thread};
+use ctxview_transcript::tail::{Last, Opening, Stretch, Tail, Thread, Turn};
 
 use super::{Gauge, Transcript};
 use crate::host::paths;
@@ -41,7 +41,7 @@ impl Gauge<'_> {
         }
     }
 
-    /// Looks behind the tail, in the two cases in which it can mislead.
+    /// Looks behind the tail, in the cases in which it can mislead.
     pub(super) fn earlier(&self, word: Word, tail: &Tail) -> Earlier {
         match (word, &tail.last) {
             (
@@ -50,28 +50,39 @@ impl Gauge<'_> {
             ) => {
                 let before = self.readable(|it| it.tail_before(tail.offset));
                 let compacted = before.as_ref().and_then(Tail::reply).map(|reply| reply.held);
-                Earlier { compacted, fell_back: false }
+                Earlier { compacted, ..Earlier::default() }
+            }
+            (Word::Sighting(Sighting { model: Some(model), .. }), _)
+                if tail.model().is_some_and(|it| !models::is_same(it, model)) =>
+            {
+                Earlier { turn: self.turn(), ..Earlier::default() }
             }
             (Word::Hint(Hint { model: None, .. }), _) if tail.switched_to.is_none() => {
-                let fell_back = tail.model().is_some_and(|model| self.fell_back_to(model));
-                Earlier { compacted: None, fell_back }
+                // Nearly every session is spared the search.
+                let Some(model) = tail.model().filter(|it| !self.is_usual(it)) else {
+                    return Earlier::default();
+                };
+                let record = format!("\"fallbackModel\":\"{model}\"");
+                let fell_back = self.readable(|it| it.ends_near(&record)).unwrap_or(false);
+                Earlier { compacted: None, fell_back, turn: self.turn() }
             }
             _ => Earlier::default(),
         }
     }
 
-    fn fell_back_to(&self, model: &str) -> bool {
+    fn turn(&self) -> Turn {
+        self.readable(|it| it.turn()).unwrap_or_default()
+    }
+
+    /// Whether the session has begun with this model, and a new one would.
+    fn is_usual(&self, model: &str) -> bool {
         let (Memory { client, history, .. }, global) = (&self.memory, &Global::default());
         let setup = Setup { env: self.env, settings: self.settings, global, version: None };
         let flagged =
             client.flags.as_ref().and_then(|it| Some(setup.started_as(it.model.as_ref()?)));
         let chosen = flagged.or_else(|| setup.model()).unwrap_or(models::DEFAULT.into());
         let first = history.first.as_ref().and_then(|first| first.model.as_deref());
-        // Nearly every session is spared the search.
-        let is_usual =
-            [Some(&*chosen), first].into_iter().flatten().all(|it| models::is_same(it, model));
-        let record = format!("\"fallbackModel\":\"{model}\"");
-        !is_usual && self.readable(|it| it.ends_near(&record)).unwrap_or(false)
+        [Some(&*chosen), first].into_iter().flatten().all(|it| models::is_same(it, model))
     }
 
     /// Brings up to date what the nudge goes by.

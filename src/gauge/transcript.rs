@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use ctxview_meter::gauge::{Stamp, made_any};
-use ctxview_transcript::tail::{Opening, Stretch, Tail, Thread};
+use ctxview_transcript::tail::{Opening, Stretch, Tail, Thread, Turn};
 
 use crate::platform::files;
 
@@ -63,6 +63,10 @@ impl<'a> Transcript<'a> {
     /// The first request from `start` on.
     pub fn opening(&self, start: u64) -> Option<Opening> {
         Opening::read(self.open().ok()?, start, self.thread).ok()?
+    }
+
+    pub fn turn(&self) -> io::Result<Turn> {
+        Turn::read(self.open()?, self.len(), self.thread)
     }
 
     pub fn tail(&self) -> io::Result<Tail> {

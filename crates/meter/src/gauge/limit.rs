@@ -6,12 +6,15 @@ use ctxview_transcript::tail::Opening;
 
 use super::{Guess, History, Learned, Reported, Sighting};
 use crate::client::Version;
+use crate::fingerprint;
 use crate::models::{LARGE_WINDOW, USUAL_COMPACTION_WINDOW};
 
 /// The limit, and the one to remember. `last` is the one that was remembered before.
+/// `is_untried`: whether the last reply was not of the rules' model.
 pub fn in_force(
     rules: &Rules,
     sighting: Option<&Sighting>,
+    is_untried: bool,
     learned: &mut Learned,
     last: Option<Limit>,
 ) -> (Limit, Option<Limit>) {
@@ -31,14 +34,32 @@ pub fn in_force(
         (learned.bounds, learned.engine) = (None, None);
     }
     learned.expected = Some(expected);
-    if let Some(reading) = sighting.and_then(|sighting| bounds_of(sighting, rules)) {
-        learned.bounds = Some(learned.bounds.map_or(reading, |bounds| bounds.narrowed(reading)));
+    if let Some(sighting) = sighting {
+        learn(sighting, rules, is_untried, learned);
     }
-    learned.engine = sighting.and_then(|sighting| sighting.engine_limit).or(learned.engine);
 
     let checked = learned.bounds.map_or(expected, |bounds| bounds.check(rules));
     let limit = learned.engine.map_or(checked, |engine| rules.of_engine(engine));
     (limit, Some(limit))
+}
+
+/// The client leaves out a model's own default until that model has had a request.
+fn learn(sighting: &Sighting, rules: &Rules, is_untried: bool, learned: &mut Learned) {
+    let has_default = matches!(rules.fallback, Fallback::Growing(_));
+    let turn = sighting.turn.map(fingerprint);
+    // Whose a reply is shows a moment later than its figures.
+    if has_default && is_untried && turn.is_some() && learned.first_turn == turn {
+        (learned.bounds, learned.engine, learned.first_turn) = (None, None, None);
+    } else if !is_untried && sighting.replies > 0 {
+        learned.first_turn = learned.first_turn.or(turn);
+    }
+    let may_lack_default = has_default && (is_untried || sighting.replies == 0);
+    if let Some(reading) = bounds_of(sighting, rules, may_lack_default) {
+        learned.bounds = Some(learned.bounds.map_or(reading, |bounds| bounds.narrowed(reading)));
+    }
+    if !(has_default && is_untried && sighting.is_default) {
+        learned.engine = sighting.engine_limit.or(learned.engine);
+    }
 }
 
 pub fn doubted_by(guess: Option<Guess>, limit: Limit) -> Limit {
@@ -67,14 +88,12 @@ pub fn opening(history: &History, rules: &Rules, content: Content) -> Option<Tok
 }
 
 /// What a sighting's percentage says of the compaction window, where it can be trusted.
-fn bounds_of(sighting: &Sighting, rules: &Rules) -> Option<Bounds> {
+fn bounds_of(sighting: &Sighting, rules: &Rules, may_lack_default: bool) -> Option<Bounds> {
     let Reported::Usage { held, .. } = sighting.reported else { return None };
     if sighting.version? < Version::COMPACTION_WINDOW || rules.window.is_estimate() {
         return None;
     }
     let window = rules.window.tokens();
     let bounds = Bounds::of_reading(held, sighting.used_percentage?, window)?;
-    // Until a process's first reply, the percentage leaves out a model's own default.
-    let may_lack_default = sighting.replies == 0 && matches!(rules.fallback, Fallback::Growing(_));
     (!(may_lack_default && bounds.allow(window))).then_some(bounds)
 }

@@ -4,7 +4,7 @@ use ctxview_core::nudge::Climb;
 use ctxview_core::schedule::{Id, Schedule};
 use ctxview_core::threshold::EngineLimit;
 use ctxview_core::{Bounds, Content, Limit, Pace, Tokens};
-use ctxview_transcript::tail::{Opening, Tail};
+use ctxview_transcript::tail::{Opening, Tail, Turn};
 use serde::{Deserialize, Serialize};
 
 use super::scene::{Reported, state_id};
@@ -86,6 +86,19 @@ pub struct StandIn {
     pub model: String,
     /// Whether its turn has ended. The next begins on the session's model, if that answers again.
     pub is_over: bool,
+    /// Whether a skill has asked for it, so that it is sure to go with its turn.
+    #[serde(default)]
+    pub is_of_skill: bool,
+}
+
+impl StandIn {
+    pub(super) fn in_turn(self, turn: Turn) -> Self {
+        if turn.is_over {
+            Self { is_over: true, is_of_skill: turn.is_of_skill, ..self }
+        } else {
+            self
+        }
+    }
 }
 
 /// What the client's command line says, on a system that shows it.
@@ -98,6 +111,11 @@ pub struct Flags {
 }
 
 impl Client {
+    /// Whether the model has been changed since the reply that held this much.
+    pub(super) fn has_switched_since(&self, held: Tokens) -> bool {
+        self.switched_at.is_some_and(|(_, then)| then == held)
+    }
+
     /// What was seen after the transcript's last record of note.
     pub(super) fn seen_since(&self, tail: &Tail) -> Option<&Seen> {
         self.seen.as_ref().filter(|seen| seen.after == state_id(tail))
@@ -132,6 +150,8 @@ pub struct Learned {
     pub expected: Option<Limit>,
     pub bounds: Option<Bounds>,
     pub engine: Option<EngineLimit>,
+    /// The turn in which it first seemed to answer.
+    pub first_turn: Option<Id>,
     /// The most that it has answered with, if that is more than its window.
     pub overflow: Option<Tokens>,
 }

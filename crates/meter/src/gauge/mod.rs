@@ -91,19 +91,24 @@ fn limited(
     // From outside, the session's environment and flags do not show.
     let of_inside =
         last.filter(|it| !scene.is_inside && it.window.tokens() == rules.window.tokens());
+    let told = sighting.and_then(|it| stand_in::reported(it, client, setup));
+    let another = told.or_else(|| client.stand_in.clone());
+    let is_untried = another.is_some()
+        || model::exact(content).is_some_and(|held| client.has_switched_since(held));
     let (limit, remembered) = match of_inside {
         Some(limit) => (limit, last),
-        None => limit::in_force(&rules, sighting, &mut client.learned, last),
+        None => limit::in_force(&rules, sighting, is_untried, &mut client.learned, last),
     };
     let is_confirmed = client.learned.bounds.is_some() && limit.source != Source::Inferred;
     let guess = Guess::of(&limit, &model, is_confirmed, client, setup)
         .filter(|_| of_inside.is_none_or(|it| it.threshold.is_estimate()));
 
-    let told = sighting.and_then(|it| stand_in::reported(it, client, setup));
-    let another = told.as_ref().or(client.stand_in.as_ref());
+    // Hooks alone take the last reply's model for the session's.
+    let may_be_another =
+        scene.earlier.fell_back || scene.earlier.turn.is_of_skill && another.is_none();
     let (model, in_force, doubt) = another
-        .and_then(|it| stand_in::limit(it, (&rules, limit), client, scene, setup))
-        .unwrap_or((model.id, limit, guess.or(scene.earlier.fell_back.then_some(Guess::StandIn))));
+        .and_then(|it| stand_in::limit(&it, (&rules, limit), client, scene, setup))
+        .unwrap_or((model.id, limit, guess.or(may_be_another.then_some(Guess::StandIn))));
     (
         model,
         limit::doubted_by(doubt, in_force),
@@ -203,6 +208,7 @@ fn look_up(
     if hint.model.is_some() || seen.is_none() {
         client.stand_in = stand_in::hinted(hint, client, scene, setup);
     }
+    client.stand_in = client.stand_in.take().map(|it| it.in_turn(scene.earlier.turn));
     if client.stand_in.is_none() {
         model::follow(client, model::in_use(hint, client, history, scene, setup), scene);
     }

@@ -121,7 +121,7 @@ pub fn named(id: &str, setup: Setup) -> ModelInUse {
     ModelInUse { window: setup.window(&id), id, is_assumed: true }
 }
 
-fn exact(content: Content) -> Option<Tokens> {
+pub fn exact(content: Content) -> Option<Tokens> {
     match content {
         Content::Known { held: Figure::Exact(held), .. } => Some(held),
         _ => None,

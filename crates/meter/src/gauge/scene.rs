@@ -3,7 +3,7 @@
 use ctxview_core::schedule::Id;
 use ctxview_core::threshold::EngineLimit;
 use ctxview_core::{Reading, Tokens};
-use ctxview_transcript::tail::{Last, Tail};
+use ctxview_transcript::tail::{Last, Tail, Turn};
 use serde::{Deserialize, Serialize};
 
 use super::memory::{Learned, ModelInUse, Stamp, StandIn};
@@ -34,6 +34,8 @@ pub struct Earlier {
     pub compacted: Option<Tokens>,
     /// Whether the client has lately fallen back to the model that gave its last reply.
     pub fell_back: bool,
+    /// That reply's, if it may be of another model than the session's.
+    pub turn: Turn,
 }
 
 /// What a mod that works out its own readings leaves for the binary, so that the two agree.

@@ -27,7 +27,7 @@ pub fn recorded(
     let is_told =
         models::find(&setup.resolve(id)).is_some() || is_as_asked && reply.client_version.is_some();
     let stand_in = another(id, client, setup).filter(|_| is_current && !was_switched && is_told)?;
-    Some(StandIn { is_over: is_over || !is_as_asked, ..stand_in })
+    Some(StandIn { is_over: is_over || !is_as_asked, ..stand_in }.in_turn(scene.earlier.turn))
 }
 
 /// By a tool hook's payload, where the client has said which model is the session's.
@@ -41,18 +41,22 @@ pub fn reported(sighting: &Sighting, client: &Client, setup: Setup) -> Option<St
     let (told, Reported::Usage { held, .. }) = (sighting.stand_in?, sighting.reported) else {
         return None;
     };
-    let was_switched = client.switched_at.is_some_and(|(_, then)| then == held);
-    let stand_in = another(&told.model, client, setup).filter(|_| !was_switched)?;
-    Some(StandIn { is_over: told.is_over, ..stand_in })
+    let StandIn { model, .. } =
+        another(&told.model, client, setup).filter(|_| !client.has_switched_since(held))?;
+    Some(StandIn { model, ..*told })
 }
 
 fn another(id: &str, client: &Client, setup: Setup) -> Option<StandIn> {
     let model = setup.resolve(id);
-    (!models::is_same(&model, &client.model.as_ref()?.id))
-        .then_some(StandIn { model, is_over: false })
+    (!models::is_same(&model, &client.model.as_ref()?.id)).then_some(StandIn {
+        model,
+        is_over: false,
+        is_of_skill: false,
+    })
 }
 
-/// Its limit, from the rules and the limit in force for the session's model. `None` if it is the same.
+/// Its limit, from the rules and the limit in force for the session's model. `None` if
+/// that one holds.
 pub fn limit(
     stand_in: &StandIn,
     (rules, in_force): (&Rules, Limit),
@@ -60,6 +64,9 @@ pub fn limit(
     scene: &Scene,
     setup: Setup,
 ) -> Option<(String, Limit, Option<Guess>)> {
+    if stand_in.is_over && stand_in.is_of_skill {
+        return None;
+    }
     let mut model = model::named(&stand_in.model, setup);
     if let Word::Hint(Hint { model: Some(_), window: Some(window), .. }) = scene.word {
         model = ModelInUse { window, is_assumed: false, ..model };

@@ -244,11 +244,32 @@ fn thresholds(cases: Vec<(Vec<Event>, &str, Option<Guess>)>) {
 }
 
 #[test]
+fn the_engine_is_believed_to_lack_a_default_only_once_that_model_has_answered() {
+    let lacking = |turn, held, stand_in| {
+        let (engine_limit, turn) = (Some(EngineLimit::At(Tokens(967_000))), Some(turn));
+        Sight(Sighting { engine_limit, is_default: true, turn, stand_in, ..holding(OPUS, held) })
+    };
+    let skill = StandIn { model: SONNET.into(), is_over: true, is_of_skill: true };
+    let skill = Some(&*Box::leak(Box::new(skill)));
+    let other = || Sight(holding("claude-haiku-4-5", 60_000));
+    thresholds(vec![
+        (vec![other(), lacking("one", 60_000, None)], "367k", None),
+        (vec![other(), lacking("one", 60_000, None), lacking("two", 70_000, None)], "967k", None),
+        (vec![lacking("one", 60_000, None), lacking("one", 60_000, skill)], "367k", None),
+        (vec![lacking("one", 60_000, None), lacking("two", 70_000, skill)], "967k", None),
+    ]);
+}
+
+#[test]
 fn the_model_that_answered_decides_and_is_a_guess_once_its_turn_is_over() {
     let row = || Sight(holding(OPUS, 150_000));
     let hook = Hook(Hint { model: Some(SONNET), window: Some(Tokens(200_000)), calls: &["call"] });
     let by_mod = |is_over| {
-        let stand_in = Some(&*Box::leak(Box::new(StandIn { model: SONNET.into(), is_over })));
+        let stand_in = Some(&*Box::leak(Box::new(StandIn {
+            model: SONNET.into(),
+            is_over,
+            is_of_skill: false,
+        })));
         let engine_limit = Some(EngineLimit::At(Tokens(367_000)));
         Sight(Sighting { stand_in, engine_limit, ..holding(OPUS, 150_000) })
     };

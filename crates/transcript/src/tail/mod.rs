@@ -5,6 +5,7 @@ mod folder;
 mod opening;
 mod record;
 mod stretch;
+mod turn;
 
 use std::io::{self, Read, Seek};
 
@@ -15,6 +16,7 @@ pub use folder::last_folder;
 pub use opening::Opening;
 use record::{BOUNDARY, CallBlock, MODEL_SWITCH, Record, SUMMARY, TextBlock, USAGE};
 pub use stretch::Stretch;
+pub use turn::Turn;
 
 /// After this many replies in a row with no usage, an earlier figure says too little to look for.
 const MOST_UNREPORTED: usize = 3;

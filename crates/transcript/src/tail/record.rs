@@ -4,10 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ctxview_core::Tokens;
-use serde::de::{Error, SeqAccess, Visitor};
+use serde::de::{Error, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Reply, Thread};
+use super::{Reply, Thread, Turn};
 use crate::usage::{Usage, or_default};
 
 /// Inside a JSON string a quote is escaped, so a marker in quotes is a real key or value.
@@ -15,6 +15,7 @@ pub const USAGE: &str = "\"usage\"";
 pub const BOUNDARY: &str = "\"compact_boundary\"";
 pub const SUMMARY: &str = "\"isCompactSummary\"";
 pub const MODEL_SWITCH: &str = "-stdout>Set model to ";
+pub const INTERRUPTION: &str = "[Request interrupted by user";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "B: Block")]
@@ -31,6 +32,8 @@ pub struct Record<B> {
     pub is_compact_summary: bool,
     version: Option<String>,
     requested_model: Option<String>,
+    in_place_of_model: Option<IgnoredAny>,
+    attribution_skill: Option<IgnoredAny>,
     api_block_index: Option<u64>,
     #[serde(deserialize_with = "or_default")]
     message: Message<B>,
@@ -42,6 +45,8 @@ struct Message<B> {
     id: Option<String>,
     model: Option<String>,
     usage: Option<Usage>,
+    #[serde(deserialize_with = "or_default")]
+    stop_reason: Option<String>,
     #[serde(deserialize_with = "blocks")]
     content: Vec<B>,
 }
@@ -94,6 +99,18 @@ impl<B> Record<B> {
     pub fn is_boundary(&self) -> bool {
         self.subtype.as_deref() == Some("compact_boundary")
     }
+
+    fn is_reply(&self) -> bool {
+        self.kind == "assistant" && self.message.model.as_deref() != Some("<synthetic>")
+    }
+
+    /// What this line of a reply says of its turn.
+    pub fn turn(&self) -> Option<Turn> {
+        self.is_reply().then(|| Turn {
+            is_over: self.message.stop_reason.as_deref() == Some("end_turn"),
+            is_of_skill: self.attribution_skill.is_some() && self.in_place_of_model.is_some(),
+        })
+    }
 }
 
 impl Record<CallBlock> {
@@ -115,9 +132,9 @@ impl Record<CallBlock> {
 
     /// This line's part of a reply, unless the client made the reply up itself.
     pub fn into_reply(self) -> Option<Reply> {
-        let Message { id, model, usage, content } = self.message;
-        let usage = usage
-            .filter(|_| self.kind == "assistant" && model.as_deref() != Some("<synthetic>"))?;
+        let is_reply = self.is_reply();
+        let Message { id, model, usage, content, .. } = self.message;
+        let usage = usage.filter(|_| is_reply)?;
         Some(Reply {
             id: id.unwrap_or_default(),
             model: self.requested_model.or(model),

@@ -45,6 +45,22 @@ fn a_subagents_or_a_synthetic_record_is_not_the_main_threads() {
 }
 
 #[test]
+fn a_turn_is_over_when_the_model_or_the_user_has_ended_it() {
+    let turn = |records: &[Value]| {
+        let text = text(records);
+        let turn = Turn::read(Cursor::new(&text), text.len() as u64, Thread::Main).unwrap();
+        (turn.is_over, turn.is_of_skill)
+    };
+    let (call, stop) = (|| reply("a", 50_000, 1), "[Request interrupted by user for tool use]");
+    let skilled = || with(call(), "", "attributionSkill", json!("quick"));
+    let in_place = || with(skilled(), "", "inPlaceOfModel", json!("claude-opus-5-6"));
+    assert_eq!(turn(&[user(stop), skilled()]), (false, false));
+    assert_eq!(turn(&[in_place(), user(&format!("It says {stop}"))]), (false, true));
+    assert_eq!(turn(&[in_place(), user(stop), user("go on")]), (true, true));
+    assert_eq!(turn(&[with(call(), "/message", "stop_reason", json!("end_turn"))]), (true, false));
+}
+
+#[test]
 fn copies_of_usage_in_other_records_are_passed_over() {
     let progress = json!({"type": "progress", "data": {"message": reply("b", 9_000, 1)}});
     let result = with(user("done"), "", "toolUseResult", json!({"usage": {"input_tokens": 8_000}}));
