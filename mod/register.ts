@@ -14,7 +14,15 @@ import { hasSpoken, learnProgram, noteAgentUsage, speak } from './lines.ts'
 import { forgetWorld } from './meter.ts'
 import { registerOutput } from './output.ts'
 import { tidy } from './reading.ts'
-import { beginTurn, endSession, endTurn, isInTranscript, look, noteModel } from './requests.ts'
+import {
+  beginTurn,
+  endSession,
+  endTurn,
+  isInTranscript,
+  isTurnRunning,
+  look,
+  noteModel,
+} from './requests.ts'
 import { type Wants, wantsOf } from './wants.ts'
 
 /** A rewind raises no event. */
@@ -30,6 +38,7 @@ let lasting: Host | undefined
 let options: PluginOptions = {}
 let wants: Wants | undefined
 let looking: Timer | undefined
+let readingsDue = 0
 const heard = new Set<'lines' | 'steps' | 'savers'>()
 
 function updateAsItSettles(): void {
@@ -42,11 +51,21 @@ function updateAsItSettles(): void {
 
 /** Reads again once the transcript has caught up with the engine. */
 function readSoon(read: (host: Host) => Promise<void>): void {
-  lasting?.after(TRANSCRIPT_LAG_MS, () => meanwhile(host => look(host).then(() => read(host))))
+  readingsDue += 1
+  lasting?.after(TRANSCRIPT_LAG_MS, () => {
+    readingsDue -= 1
+    meanwhile(host => look(host).then(() => read(host)))
+  })
 }
 
-function follow(): void {
-  meanwhile(async host => (await look(host)) && readSoon(update))
+async function follow(host: Host): Promise<void> {
+  if (await look(host)) readSoon(update)
+}
+
+/** It leaves a new reply to `follow`, since the transcript has yet to say whose that is. */
+async function checkOnTime(host: Host): Promise<void> {
+  if (isTurnRunning()) await follow(host)
+  if (readingsDue === 0) await check(host)
 }
 
 /** Work that no event waits for. */
@@ -92,9 +111,10 @@ export const register: Register = (on, given) => {
   on('session.start', async ($, e, next) => {
     const host = hostOf($)
     lasting = host
+    readingsDue = 0
     void update(host)
     updateAsItSettles()
-    host.every(CHECK_EVERY_MS, () => void check(host))
+    host.every(CHECK_EVERY_MS, () => meanwhile(checkOnTime))
     wants = wantsOf(options, Object.fromEntries(await host.variables()))
     try {
       listenFor(wants, !(await isInTranscript(host)), on)
@@ -115,11 +135,10 @@ export const register: Register = (on, given) => {
     noteTurnStart(e)
     if (e.agentId === undefined) {
       beginTurn()
-      // Awaited, or a quick reply could come before the point that the turn is followed from.
-      await look(hostOf($)).catch(() => undefined)
-      // A change of mode raises no event, and may be one of model.
-      meanwhile(update)
-      looking ??= lasting?.every(LOOK_EVERY_MS, follow)
+      // Before a quick reply can come. A change of mode raises no event, and may be one of model.
+      const host = hostOf($)
+      await Promise.allSettled([look(host), update(host)])
+      looking ??= lasting?.every(LOOK_EVERY_MS, () => meanwhile(follow))
       meanwhile(lookAgain)
     }
     return next(e)
@@ -135,7 +154,7 @@ export const register: Register = (on, given) => {
     looking?.cancel()
     looking = undefined
     readSoon(refresh)
-    lasting?.after(2 * LOOK_EVERY_MS, follow)
+    lasting?.after(2 * LOOK_EVERY_MS, () => meanwhile(follow))
     forgetWorld()
     meanwhile(async host => {
       await look(host)

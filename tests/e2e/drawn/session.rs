@@ -33,9 +33,15 @@ fn watchers(folder: &Path) -> Value {
         "CTXVIEW_STATE_DIR={folder}/of-line NO_COLOR=1 ctxview statusline --placement status-line >{folder}/new \
          && mv {folder}/new {folder}/statusline"
     );
+    // After a quicker call the transcript is behind, and the hook has no figure to be judged by.
+    let pause = json!({"type": "command", "command": "if grep -q 22000.txt; then sleep 0.3; fi"});
     json!({
         "statusLine": {"type": "command", "command": command, "refreshInterval": 1},
-        "hooks": {"UserPromptSubmit": hook("prompt-submit"), "PostToolBatch": hook("post-tool-use")},
+        "hooks": {
+            "UserPromptSubmit": hook("prompt-submit"),
+            "PreToolUse": [{"hooks": [pause]}],
+            "PostToolBatch": hook("post-tool-use"),
+        },
     })
 }
 
