@@ -109,13 +109,18 @@ fn fresh_ends_with_claude_at_work_in_a_new_session() {
 
 #[test]
 fn fresh_during_a_turn_waits_for_its_end_and_carries_the_users_words() {
-    let (rig, gate) = (at_work(Rig::new().plugin()), Gate::default());
+    let (rig, gate, written) = (at_work(Rig::new().plugin()), Gate::default(), Gate::default());
     rig.script([bash("true", 21_500).behind(&gate), say("The printer is done.", 21_800)]);
-    rig.script([bash(SAVE, 22_000), say("Saved.", 23_000), say("At work again.", 20_000)]);
+    rig.script([bash(SAVE, 22_000).behind(&written), say("Saved.", 23_000)]);
+    rig.script([say("At work again.", 20_000)]);
     rig.submit("Now the printer");
     rig.wait_until("the request", |_| rig.requests().len() == 3);
     rig.submit("/ctxview fresh do the manual first");
     gate.open();
+    // A scripted reply can outrun the transcript, which a model's 300 words cannot.
+    let has_it = |path| fs::read_to_string(path).is_ok_and(|it| it.contains("do the manual first"));
+    rig.wait_until("the transcript", |_| rig.transcripts().into_iter().any(has_it));
+    written.open();
     rig.wait_for("At work again.");
     let text = rig.last_request().text();
     for part in ["> The printer is done.", "> do the manual first", "> Next: the lexer."] {
