@@ -1,5 +1,6 @@
 //! A Messages API on loopback that answers from a script and records what it is asked.
 
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread;
 
@@ -27,7 +28,10 @@ pub struct Log {
 
 impl Api {
     pub fn start() -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").expect("a loopback port"));
+        let port = TcpListener::bind("127.0.0.1:0").expect("a loopback port");
+        // Or a reply's body waits 40 ms for the client to acknowledge its head.
+        socket2::SockRef::from(&port).set_tcp_nodelay(true).unwrap();
+        let server = Arc::new(Server::from_listener(port, None).unwrap());
         let log = Arc::<Mutex<Log>>::default();
         let (listener, shared) = (Arc::clone(&server), Arc::downgrade(&log));
         thread::spawn(move || {
