@@ -6,14 +6,25 @@ import { noteCount, requests } from './requests.ts'
 
 export type Figures = { session: Session; usage: SessionUsage; requests: typeof requests }
 
-export async function figuresOf(host: Host): Promise<Figures> {
+/** Most of the engine's answer, and of no use here. The meter takes a millisecond a kilobyte. */
+const UNUSED = {
+  gridRows: [],
+  memoryFiles: [],
+  mcpTools: [],
+  agents: [],
+  skills: undefined,
+  slashCommands: undefined,
+  messageBreakdown: undefined,
+}
+
+export async function figuresOf(host: Host, { withCategories = true } = {}): Promise<Figures> {
   const [session, usage] = await Promise.all([host.session(), host.usage({ breakdown: 'summary' })])
   noteCount(usage)
   // A copy, since the turn may end before these figures are read.
   const seen = { ...requests, standIn: requests.standIn && { ...requests.standIn } }
-  // The grid is most of the answer, and of no use here.
   if (usage.context.breakdown) {
-    const breakdown = { ...usage.context.breakdown, gridRows: [] }
+    const categories = withCategories ? usage.context.breakdown.categories : []
+    const breakdown = { ...usage.context.breakdown, ...UNUSED, categories }
     const context = { ...usage.context, breakdown }
     return { session, usage: { ...usage, context }, requests: seen }
   }

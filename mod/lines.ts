@@ -57,7 +57,8 @@ export async function speak<R extends ClassicResult>(
         // After a quick call the transcript is behind, and the payload is not.
         if (e.model) await noteModel(host, e.model)
       }
-      return meter.ask<string | null>('line', { ...question, figures: await figuresOf(host) })
+      const figures = await figuresOf(host, { withCategories: false })
+      return meter.ask<string | null>('line', { ...question, figures })
     }
     const lastUsage = agents.get(e.agent_id)
     if (lastUsage === undefined || e.hook_event_name !== 'PostToolBatch') return null

@@ -48,12 +48,18 @@ export function forgetWorld(): void {
   told = undefined
 }
 
+/** A text that was cut inside a character is not JSON to Rust. Mending one is slow, and rare. */
+function jsonOf(question: unknown): string {
+  const json = JSON.stringify(question)
+  if (!json.includes('\\ud')) return json
+  return JSON.stringify(question, (_, it: unknown) =>
+    typeof it === 'string' ? it.replace(/\p{Surrogate}/gu, '\ufffd') : it,
+  )
+}
+
 async function tell(host: Host, exports: Exports, session: string): Promise<Meter> {
   const ask = <T>(topic: string, question: unknown): T => {
-    // A text that was cut inside a character is not JSON to Rust.
-    const wellFormed = (_: string, it: unknown) =>
-      typeof it === 'string' ? it.replace(/\p{Surrogate}/gu, '\ufffd') : it
-    const bytes = new TextEncoder().encode(`${topic} ${JSON.stringify(question, wellFormed)}`)
+    const bytes = new TextEncoder().encode(`${topic} ${jsonOf(question)}`)
     const view = (length: number) => {
       const start = exports.buffer(length)
       return new Uint8Array(exports.memory.buffer, start, length)
