@@ -49,7 +49,7 @@ export function forgetWorld(): void {
 }
 
 /** A text that was cut inside a character is not JSON to Rust. Mending one is slow, and rare. */
-function jsonOf(question: unknown): string {
+export function jsonOf(question: unknown): string {
   const json = JSON.stringify(question)
   if (!json.includes('\\ud')) return json
   return JSON.stringify(question, (_, it: unknown) =>
