@@ -94,7 +94,10 @@ impl Sums {
     fn replay(&mut self, files: &[&Path], window: u64) -> Result<()> {
         let home = tempfile::tempdir()?;
         let line = format!(r#"exec "$0" calibrate --format json --window {window} "$@""#);
-        let done = shell(&line, home.path()).arg(binary()?).args(files).output()?;
+        let mut command = shell(&line, home.path());
+        // Without the variable, only the dearest model's requests would get the window.
+        command.env("CLAUDE_CODE_AUTO_COMPACT_WINDOW", window.to_string());
+        let done = command.arg(binary()?).args(files).output()?;
         ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
         let report: Value = serde_json::from_slice(&done.stdout)?;
         let number = |at: &str| {
