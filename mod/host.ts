@@ -59,7 +59,9 @@ export type Host = {
   /** Whether anything but a terminal shows the session. */
   hasOtherSurfaces: () => Promise<boolean>
   /** Tells the command hooks that the mod speaks in this prompt's turn. */
-  claimTurn: (prompt: string | undefined) => Promise<unknown>
+  claimTurn: (prompt: string | undefined, session: string) => Promise<unknown>
+  /** Has the launcher start the binary again, which speaks if the next turn is not claimed. */
+  releaseTurn: () => Promise<unknown>
   /** The variables that a command hook of this plugin gets. */
   hookEnv: () => Promise<Record<string, string>>
   start: (argv: readonly string[], init: ProcessRunInit) => Promise<ProcessRunResult>

@@ -44,7 +44,7 @@ export async function speak<R extends ClassicResult>(
   if (meter === undefined) return beneath()
   if (claimed !== e.prompt_id) {
     claimed = e.prompt_id
-    await host.claimTurn(claimed)
+    await host.claimTurn(claimed, e.session_id)
   }
   const line = async () => {
     const question = { payload: e, isBusy: isTurnRunning(), program }

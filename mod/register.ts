@@ -112,6 +112,7 @@ export const register: Register = (on, given) => {
     const host = hostOf($)
     lasting = host
     readingsDue = 0
+    meanwhile(host => host.releaseTurn())
     void update(host)
     updateAsItSettles()
     host.every(CHECK_EVERY_MS, () => meanwhile(checkOnTime))
@@ -151,6 +152,7 @@ export const register: Register = (on, given) => {
       return next(e)
     }
     endTurn(e.usage)
+    meanwhile(host => host.releaseTurn())
     looking?.cancel()
     looking = undefined
     readSoon(refresh)
@@ -277,7 +279,12 @@ function hostOf($: EngineInterface): Host {
       return copy?.branch ?? copy?.revision?.slice(0, 7)
     },
     hasOtherSurfaces: async () => (await $.session.surfaces()).some(it => it !== 'terminal'),
-    claimTurn: prompt => $.env.set('CTXVIEW_MOD_TURN', prompt),
+    claimTurn: (prompt, session) =>
+      Promise.all([
+        $.env.set('CTXVIEW_MOD_TURN', prompt),
+        $.env.set('CTXVIEW_MOD_SESSION', session),
+      ]),
+    releaseTurn: () => $.env.set('CTXVIEW_MOD_SESSION', undefined),
     hookEnv: async () =>
       (await ifKnown(() => $.process.hookEnv())) ?? {
         CLAUDE_CODE_SESSION_ID: await $.session.id(),

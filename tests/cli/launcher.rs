@@ -153,6 +153,17 @@ fn each_event_reaches_its_hook_with_the_payload() {
 }
 
 #[test]
+fn a_turn_of_the_mods_starts_no_binary_after_a_call_but_a_nested_session_does() {
+    let plugin = Plugin::new().with("CTXVIEW_MOD_SESSION", "outer");
+    binary(&plugin.path.join("ctxview"), "ran", VERSION);
+    let plugin = plugin.with("CLAUDE_CODE_SESSION_ID", "outer");
+    assert_eq!(plugin.hook("PostToolBatch"), "");
+    assert_eq!(plugin.hook("UserPromptSubmit"), "ran hook prompt-submit payload\n");
+    let plugin = plugin.with("CLAUDE_CODE_SESSION_ID", "nested");
+    assert_eq!(plugin.hook("PostToolBatch"), "ran hook post-tool-use payload\n");
+}
+
+#[test]
 fn the_nearest_binary_wins() {
     let plugin = Plugin::new();
     let [chosen, of_setup] = ["chosen one", "set up"].map(|name| plugin.machine.home.join(name));

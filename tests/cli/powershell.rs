@@ -77,6 +77,20 @@ fn the_plugins_hooks_run_the_binary_of_setup() {
 
 #[test]
 #[ignore = "needs PowerShell"]
+fn a_turn_of_the_mods_starts_no_binary_after_a_call_but_a_nested_session_does() {
+    for (session, is_told) in [("outer", false), ("nested", true)] {
+        let (machine, root, hooks) = with_plugin();
+        binary_in(&root.join("libexec"));
+        let machine = machine.with("CTXVIEW_MOD_SESSION", "outer");
+        let [_, at_prompt, after_call] =
+            replies(machine.with("CLAUDE_CODE_SESSION_ID", session), &hooks);
+        assert!(at_prompt.contains("50k/1m"), "{at_prompt}");
+        assert_eq!(after_call.contains("200k/1m"), is_told, "{after_call}");
+    }
+}
+
+#[test]
+#[ignore = "needs PowerShell"]
 fn a_binary_for_another_processor_gives_way_to_one_on_path() {
     let (machine, root, hooks) = with_plugin();
     let packed = binary_in(&root.join("libexec"));

@@ -86,6 +86,23 @@ fn a_binary_that_arrives_in_mid_session_doubles_no_line() {
 }
 
 #[test]
+fn a_turn_that_the_mod_speaks_in_starts_no_binary_after_a_call() {
+    let mut rig = with_only(&OF_A_UNIX).options(json!({"awareness": true}));
+    let noting = format!("#!/bin/sh\necho \"$*\" >>\"$HOME/runs\"\nexec '{BINARY}' \"$@\"\n");
+    let noting = rig.write("noting", noting);
+    output_of(Command::new("install").arg(noting).arg(rig.bin.join("ctxview")));
+    rig.start(&[]);
+    for (prompt, held) in [("go", 100_000), ("again", 200_000)] {
+        rig.script([instant(&rig, held), say("Done.", held + 1_000)]);
+        rig.turn(prompt);
+        let line = format!("ctxview: your context holds {}k/1m", held / 1_000);
+        assert_eq!(rig.last_request().new_lines(&line).len(), 1);
+    }
+    let runs = fs::read_to_string(rig.home.join("runs")).unwrap();
+    assert!(runs.contains("hook prompt-submit") && !runs.contains("post-tool-use"), "{runs}");
+}
+
+#[test]
 fn what_needs_the_binary_says_so_and_the_notice_goes_when_there_is_one() {
     let mut rig = with_only(&OF_A_UNIX);
     fs::write(rig.plugin_copy().join("Cargo.toml"), "").unwrap();
