@@ -67,7 +67,7 @@ export function world(on: On) {
   on('wasm.compile', () => ({ deny: 'no WebAssembly' }))
   on('session.surfaces', () => ({ value: ['terminal'] }))
   on('env.get', () => ({ value: undefined }))
-  on('env.set', () => ({ value: undefined }))
+  on('env.set', () => ({ value: {} }))
   on('fs.stat', () => ({ value: { kind: 'file', mtimeMs: it.stamp, size: 1 } as never }))
   on('ui.log', (_$, e) => {
     ;(e.to === 'debug' ? it.debugged : it.said).push(e.text)
