@@ -152,7 +152,7 @@ export const register: Register = (on, given) => {
       return next(e)
     }
     endTurn(e.usage)
-    meanwhile(host => host.releaseTurn())
+    if (hasSpoken()) meanwhile(host => host.releaseTurn())
     looking?.cancel()
     looking = undefined
     readSoon(refresh)
