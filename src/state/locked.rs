@@ -106,9 +106,11 @@ pub fn wait_for(attempt: impl Fn() -> Result<(), TryLockError>) -> io::Result<()
             }
             Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
         }
-        // Not by the clock: on an overloaded machine the holder is as slow as this process.
+        // On an overloaded machine a sleeper runs ahead of the holder, which waits for a processor.
+        // So join that queue, and count only the pauses.
+        std::thread::yield_now();
         waited += pause;
-        pause = (pause * 2).min(Duration::from_millis(5));
+        pause = (pause * 2).min(Duration::from_millis(20));
     }
 }
 

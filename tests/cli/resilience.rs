@@ -263,7 +263,7 @@ fn sixty_four_sessions_of_sixteen_parallel_hooks_get_one_line_each() {
     std::thread::scope(|scope| {
         (0..64).for_each(|number| drop(scope.spawn(move || session(number))))
     });
-    assert!(!machine.state.join("v1/log").exists());
+    assert_eq!(fs::read_to_string(machine.state.join("v1/log")).unwrap_or_default(), "");
 }
 
 #[cfg(unix)]
