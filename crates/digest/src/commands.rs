@@ -50,11 +50,8 @@ const TASKS: [(Job, &str); 3] = [
     (Job::Lint, "lint check typecheck clippy vet"),
 ];
 /// Programs that run another one after a certain word, as in `uv run pytest`.
-const LAUNCHERS: &[(&str, &str)] = &[
-    ("uv poetry pipenv pdm hatch", "run"),
-    ("bundle pnpm npm yarn", "exec"),
-    ("python python3 py", "-m"),
-];
+const LAUNCHERS: &[(&str, &str)] =
+    &[("uv poetry pipenv pdm hatch", "run"), ("bundle", "exec"), ("python python3 py", "-m")];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
@@ -90,7 +87,7 @@ pub fn jobs<'a>(program: &'a str, args: &'a [String]) -> (&'a str, Vec<Option<Jo
         _ if listed.is_some() => vec![listed.map(|it| it.0)],
         [] if among(BUILDERS, program) => vec![Some(Job::BuildOrTest)],
         tasks if among(BUILDERS, program) => tasks.iter().map(|it| job_of_task(it)).collect(),
-        ["run" | "run-script", task, ..] | [task, ..] if among(TASK_RUNNERS, program) => {
+        ["run" | "run-script" | "exec", task, ..] | [task, ..] if among(TASK_RUNNERS, program) => {
             // `yarn jest` runs the program of that name.
             let after = args.iter().position(|arg| arg == task).map_or(0, |at| at + 1);
             let Some(job) = job_of_task(task) else { return jobs(task, &args[after..]) };
@@ -133,6 +130,8 @@ mod tests {
             "python -m pytest -xvs",
             "make fmt lint",
             "yarn jest",
+            "pnpm exec vitest run",
+            "pnpm --filter web exec playwright test",
         ] {
             assert!(has_a_check(line), "{line}");
         }
@@ -142,6 +141,7 @@ mod tests {
             "npm install -D jest",
             "cat >a <<E\nmake test\nE",
             "cargo run",
+            "pnpm exec prisma studio",
         ] {
             assert!(!has_a_check(line), "{line}");
         }
