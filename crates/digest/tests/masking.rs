@@ -398,6 +398,12 @@ proptest! {
     }
 
     #[test]
+    fn an_unlisted_token_is_hidden_after_words_of_any_length(words in "([a-z_-]{0,70}[ é.\n]){0,5}", end in "( x)?") {
+        let token = format!("acme_{}", made_up("<32>", 1));
+        prop_assert_eq!(mask(&format!("{words} {token}{end}")).into_owned(), format!("{words} {MASK}{end}"));
+    }
+
+    #[test]
     fn a_token_and_a_variables_value_are_hidden_in_any_text(before in text(), after in text(), seed: u64) {
         let (token, value) = (made_up("ghp_4<35>", seed), made_up("<h32>", 1));
         let text = format!("{before} {token} {after}{value}{before}");

@@ -9,7 +9,7 @@ use super::value::Bar;
 use crate::pattern;
 use crate::text::line_before;
 
-/// The prefixes of tokens that [`UNLISTED`] would miss, being short, hexadecimal or full of dashes.
+/// The prefixes of tokens that are too short, hexadecimal or full of dashes for [`is_unlisted`].
 const ISSUERS: &[&str] = &[
     r"sk-|[sr]k_(?:live|test|prod)_|whsec_|gh[pousr]_|github_pat_|gl[a-z]{2,5}-|glsa_|GR1348941",
     r"xox[abeoprs]-|xapp-|AIza|GOCSPX-|ya29\.|npm_|hf_|pypi-|rubygems_|dckr_pat_|do[opr]_v1_",
@@ -34,9 +34,9 @@ static ISSUED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?:\b|_)(?:{}|(?:{})({body}))", SHAPES.join("|"), ISSUERS.join("|")))
 });
 
-/// Any other token has a body that is longer than an object's id, perhaps after a few words.
-static UNLISTED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:[A-Za-z\d]+[_-]){0,3}[A-Za-z\d]{32,}[\w-]*"));
+/// Any other token has a body of at least this many bytes, which is more than an object's id has.
+const SHORTEST_BODY: usize = 32;
+const LONGEST_BODY: usize = 4_096;
 /// What comes just before a digest or a public key, or opens it.
 const PUBLIC: &[&str] = &["sha1", "sha2", "sha3", "sha5", "SHA2", "md5", "AAAA"];
 
@@ -85,24 +85,41 @@ pub fn issued(text: &str) -> impl Iterator<Item = Range<usize>> {
             Bar::Random.is_met_by(body) || body.split(['-', '_']).any(is_unbroken)
         })
     });
-    let unknown = UNLISTED.find_iter(bytes).filter(|all| {
-        let starts = [&text[all.range()], line_before(text, all.start(), 7)];
-        let is_public = starts.iter().any(|start| PUBLIC.iter().any(|it| start.starts_with(it)));
-        // A piece of a path or of base 64 is no token. Certificates have lines of 64 characters.
-        let is_piece = match (&bytes[..all.start()], &bytes[all.end()..]) {
-            ([.., b'/' | b'-' | b'+'], _) | (_, [b'/' | b'+' | b'=', ..]) => true,
-            ([.., b'\n'], [b'\r' | b'\n', ..]) => all.len() == 64,
-            _ => false,
-        };
-        // A capturing group would find the body too, but takes several times as long on a long line.
-        let is_random = |body: &str| {
-            (32..=4_096).contains(&body.len())
-                && !body.contains("abcdef")
-                && Bar::NoHash.is_met_by(body)
-        };
-        !is_public && !is_piece && text[all.range()].split(['-', '_']).take(4).any(is_random)
-    });
-    known.map(|found| found.get_match()).chain(unknown).map(|found| found.range())
+    let unknown = long_words(bytes).filter(|word| is_unlisted(text, word));
+    known.map(|found| found.get_match().range()).chain(unknown)
+}
+
+/// The words that are long enough to be tokens. A regular expression would have to read every byte.
+fn long_words(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+    let from = move |mut start: usize| {
+        while let Some(gap) =
+            bytes.get(start..start + SHORTEST_BODY)?.iter().rposition(|it| !in_word(it))
+        {
+            start += gap + 1;
+        }
+        Some(start..start + bytes[start..].iter().take_while(|it| in_word(it)).count())
+    };
+    std::iter::successors(from(0), move |last| from(last.end))
+}
+
+/// Whether a word is a random body, perhaps after a short prefix such as `acme_live_`.
+fn is_unlisted(text: &str, word: &Range<usize>) -> bool {
+    let starts = [&text[word.clone()], line_before(text, word.start, 7)];
+    let is_public = starts.iter().any(|start| PUBLIC.iter().any(|it| start.starts_with(it)));
+    // A piece of a path or of base 64 is no token. Certificates have lines of 64 characters.
+    let is_piece = match (&text.as_bytes()[..word.start], &text.as_bytes()[word.end..]) {
+        ([.., b'/' | b'+'], _) | (_, [b'/' | b'+' | b'=', ..]) => true,
+        ([.., b'\n'], [b'\r' | b'\n', ..]) => word.len() == 64,
+        _ => false,
+    };
+    let is_random = |body: &str| {
+        (SHORTEST_BODY..=LONGEST_BODY).contains(&body.len())
+            && !body.contains("abcdef")
+            && Bar::NoHash.is_met_by(body)
+    };
+    let parts = text[word.start..word.end.min(word.start + 4 * LONGEST_BODY)].split(['-', '_']);
+    !is_public && !is_piece && parts.take(4).take_while(|it| !it.is_empty()).any(is_random)
 }
 
 pub fn placed(text: &str) -> impl Iterator<Item = Range<usize>> {
