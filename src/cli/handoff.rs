@@ -8,7 +8,7 @@ use ctxview_carry::deliver::{Freshness, Pending};
 use ctxview_carry::note::{self, Written};
 use ctxview_carry::receipt::Receipt;
 use ctxview_carry::store::{Address, Notes};
-use ctxview_carry::{Carrier, Session};
+use ctxview_carry::{Carrier, Session, transcripts_for_history};
 use ctxview_core::{Tokenizer, counted};
 use ctxview_meter::text::{ago, harmless_json, one_line};
 use ctxview_transcript::files::short_id;
@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
-    let parts = CarrierParts::of(env);
+    let parts = CarrierParts::of(env, transcripts_for_history());
     let action = if args.list || args.discard { waiting } else { note };
     let (text, json) = action(&args, &parts.carrier(), env)?;
     match args.format {

@@ -40,15 +40,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
-    let (transcript, parts) = (&args.which.resolve(env)?, CarrierParts::of(env));
+    let transcript = &args.which.resolve(env)?;
+    let query = args.turn.is_none().then(|| Query::of(&args.query.join(" "))).transpose()?;
+    let parts = CarrierParts::of(env, query.as_ref().map(Query::transcripts).unwrap_or_default());
     let (carrier, as_json) = (&parts.carrier(), args.format == Format::Json);
     let session = Session { transcript, end: gauge::end_of(env, transcript) };
-    let answer = match args.turn {
-        Some(turn) => recall::turn(carrier, session, turn, args.page)?,
-        None => {
-            let query = Query::of(&args.query.join(" "))?;
-            recall::search(carrier, session, &query, args.page, as_json)?
-        }
+    let answer = match &query {
+        Some(query) => recall::search(carrier, session, query, args.page, as_json)?,
+        None => recall::turn(carrier, session, args.turn.unwrap_or_default(), args.page)?,
     };
     let printed = if as_json { answer.json() } else { answer.text() };
     Ok(io::stdout().write_all(printed.as_bytes())?)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ctxview_carry::card::{self, Compaction};
-use ctxview_carry::{Delivery, Session, deliver, note};
+use ctxview_carry::{Delivery, Session, deliver, note, transcripts_for_history};
 use ctxview_core::cost::Dollars;
 use ctxview_meter::client::Version;
 use ctxview_meter::plugin_jobs::PluginJob;
@@ -47,7 +47,7 @@ fn cold_cache(hook: &Hook) -> Option<String> {
 fn carried(hook: &Hook, source: &str) -> anyhow::Result<Option<Delivery>> {
     let Hook { env, payload, ref project, ref options, .. } = *hook;
     let Some(transcript) = payload.transcript_path.as_deref() else { return Ok(None) };
-    let parts = CarrierParts::under(env, options, hook.settings());
+    let parts = CarrierParts::under(env, options, hook.settings(), transcripts_for_history());
     let carrier = &parts.carrier();
     match (source, payload.agent_id.as_deref()) {
         ("startup" | "clear", None) => {

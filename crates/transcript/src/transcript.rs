@@ -9,7 +9,7 @@ use ctxview_core::{System, Tokenizer};
 use rustc_hash::FxHashMap;
 
 use crate::billing::{Bill, Scanner};
-use crate::conversation::{About, Conversation, End, Preamble, Reader};
+use crate::conversation::{About, Conversation, End, Preamble, Reader, ResultFilter};
 use crate::lines::{Line, Lines};
 use crate::record::Record;
 use crate::usage::LastUsage;
@@ -129,9 +129,15 @@ impl Transcript {
 #[derive(Default)]
 pub struct Transcripts {
     read: RefCell<FxHashMap<PathBuf, Rc<Transcript>>>,
+    filter: Option<ResultFilter>,
 }
 
 impl Transcripts {
+    /// Tool results are most of a transcript, so a host with one question keeps only some of them.
+    pub fn filtered(filter: ResultFilter) -> Self {
+        Self { filter: Some(filter), ..Self::default() }
+    }
+
     /// Returns an error that names the file and the cause.
     pub fn get(
         &self,
@@ -179,6 +185,7 @@ impl Transcripts {
             }
         }
         let mut transcript = transcript.unwrap_or_else(|| Transcript::empty(parts));
+        transcript.reader.filter.clone_from(&self.filter);
         transcript.read_more(system.open(path, transcript.length)?)?;
         transcript.ending = transcript.ending_in(system, path)?;
         Ok(Rc::new(transcript))

@@ -101,6 +101,13 @@ fn a_plan_is_whole_while_there_is_room_and_one_that_was_refused_is_left_out() {
 }
 
 #[test]
+fn a_plan_that_the_user_edited_is_given_as_they_left_it() {
+    let result = "User has approved.\n\n## Approved Plan (edited by user):\nMove one table.";
+    let note = note_after(&[call("ExitPlanMode", json!({"plan": "Move all."}), result, false)]);
+    assert!(section(&note, "Approved plan").ends_with("\n> Move one table."), "{note}");
+}
+
+#[test]
 fn nobody_elses_words_pass_for_the_users() {
     let note = note_after(&[
         said("Fix the parser."),

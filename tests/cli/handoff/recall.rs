@@ -180,3 +180,18 @@ fn a_query_finds_first_the_kind_of_text_that_it_asks_for() {
     let error = json_of(&machine, &["recall", "error", "from", "the", "upload"]);
     assert_eq!(error["matches"][0]["text"], "Exit code 2\nunexpected EOF");
 }
+
+#[test]
+fn both_hosts_count_the_results_that_lack_every_word() {
+    let mut steps = vec![answered("kiln"), answered("fern beside reed")];
+    steps.extend((0..14).map(|at| answered(&format!("{} {at}", ["fern", "reed"][at % 2]))));
+    // Among few texts, "fern" and "reed" are common. Among many, they are rare.
+    for (results, best) in [(0, "kiln"), (40, "fern beside reed")] {
+        steps.extend((0..results).map(|_| call("Read", json!({}), "nothing", false)));
+        let machine = after(&steps);
+        let plugins = ask_plugin(&machine, "recall", json!({"text": "kiln reed fern"}));
+        for answer in [&machine.run(&["recall", "kiln reed fern"], ""), plugins.as_str().unwrap()] {
+            assert_eq!(answer.lines().nth(1), Some(best), "{answer}");
+        }
+    }
+}

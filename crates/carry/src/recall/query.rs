@@ -1,9 +1,11 @@
 //! The words to look for, and where a text has them.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use anyhow::ensure;
 use ctxview_digest::text::among;
+use ctxview_transcript::Transcripts;
 use memchr::memmem::Finder;
 
 /// The terms that a text has are a `u32` with one bit for each.
@@ -25,7 +27,7 @@ const ASKING_THE_USER: &str = "user user's";
 const ASKING_FOR_AN_ERROR: &str = "error errors";
 const ENDINGS: [&str; 5] = ["ing", "ed", "es", "s", "e"];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Query {
     pub terms: Vec<Term>,
     /// All the words in the order given, if there are several.
@@ -37,7 +39,7 @@ pub struct Query {
 }
 
 /// A word, or a phrase that was in quotation marks.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Term {
     pub typed: String,
     /// Its words in lower case. A plain word has lost its ending, so `stalled` also finds `stalls`.
@@ -87,6 +89,17 @@ impl Query {
             asks_the_user,
             asks_for_an_error,
         })
+    }
+
+    /// Keeps the results that have one of the terms. Any other is cut to one character, because
+    /// ranking counts the texts that are not empty.
+    pub fn transcripts(&self) -> Transcripts {
+        let query = self.clone();
+        Transcripts::filtered(Rc::new(move |_, text| {
+            let (text, mut folded) = (text(), String::new());
+            query.fold(&text, &mut folded);
+            if query.terms_in(&folded) == 0 { text.chars().take(1).collect() } else { text }
+        }))
     }
 
     /// Puts a text into `folded` in the form that terms are looked for in. Every byte keeps its

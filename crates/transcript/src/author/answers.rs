@@ -4,7 +4,8 @@ use crate::item::{Answer, Call};
 use crate::record::{Block, Record};
 use crate::skim::Raw;
 
-const FORM: &str = "AskUserQuestion";
+/// The tool with which Claude asks the user. A host may have its own, whose name ends like this.
+pub const FORM: &str = "AskUserQuestion";
 
 const REFUSALS: [&str; 5] = [
     "Permission to use ",

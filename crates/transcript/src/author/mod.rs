@@ -7,7 +7,7 @@ mod answers;
 mod sender;
 mod wrappers;
 
-pub use answers::is_refusal;
+pub use answers::{FORM, is_refusal};
 pub(crate) use answers::{answers, may_have_users_text};
 pub(crate) use sender::Sender;
 

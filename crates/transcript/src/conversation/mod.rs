@@ -17,6 +17,7 @@ pub use branch::End;
 pub use entries::{About, Conversation, Entry, Fork};
 pub use preamble::{Preamble, Tool, server_of};
 pub(crate) use reader::Reader;
+pub use reader::ResultFilter;
 pub use turns::Role;
 
 pub use crate::item::*;

@@ -1,6 +1,7 @@
 //! Turns each record of a transcript into items, and places it in the tree.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use ctxview_core::Tokens;
 use rustc_hash::FxHashMap;
@@ -14,8 +15,12 @@ use crate::response::{Latest, Relation};
 use crate::skim::Raw;
 use crate::usage::Usage;
 
+/// Gets a call that succeeded and a function that decodes its result. Returns the text to keep.
+pub type ResultFilter = Rc<dyn Fn(&Call, &dyn Fn() -> String) -> String>;
+
 #[derive(Default)]
 pub struct Reader {
+    pub(crate) filter: Option<ResultFilter>,
     queue: Queue,
     pub(crate) tree: Tree,
     latest: Latest,
@@ -44,7 +49,7 @@ impl Reader {
         if record.kind.is("user") || record.kind.is("assistant") {
             // In old transcripts a subagent's records could come before the main thread's.
             if self.is_subagent() && !record.is_sidechain {
-                *self = Self::default();
+                *self = Self { filter: self.filter.take(), ..Self::default() };
             }
             self.is_subagent.get_or_insert(record.is_sidechain);
         }
@@ -190,15 +195,18 @@ impl Reader {
 
     fn outcome(&mut self, record: &Record, block: &Block) -> Item {
         let (call_id, is_error) = (block.call.string(), block.is_error);
-        let text = Text { text: block.content.joined(), media: block.content.media() };
         let siblings =
             self.open_calls.remove(&block.call.hash()).map(|node| self.tree.items_of(node));
-        let answers = siblings.into_iter().flatten().find_map(|item| match item {
-            Item::Call(call) if call.id == call_id => {
-                Some(author::answers(record, call, &text.text, is_error))
-            }
+        let call = siblings.into_iter().flatten().find_map(|item| match item {
+            Item::Call(call) if call.id == call_id => Some(call),
             _ => None,
         });
+        let text = match self.filter.as_ref().zip(call).filter(|_| !is_error) {
+            Some((filter, call)) => filter(call, &|| block.content.joined()),
+            None => block.content.joined(),
+        };
+        let answers = call.map(|call| author::answers(record, call, &text, is_error));
+        let text = Text { text, media: block.content.media() };
         let decision = || record.permission.field("decision").text().map(|it| it == "reject");
         let is_refused = is_error && decision().unwrap_or_else(|| author::is_refusal(&text.text));
         let references = block.content.blocks.iter().filter(|it| it.kind.is("tool_reference"));
