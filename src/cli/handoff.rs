@@ -15,11 +15,10 @@ use ctxview_transcript::files::short_id;
 use serde_json::{Value, json};
 
 use super::which::Which;
-use crate::carrier::CarrierParts;
 use crate::host::paths;
 use crate::platform::{Env, files};
 use crate::term::format::Format;
-use crate::{gauge, relay};
+use crate::{carrier, gauge, relay};
 
 /// Write a note to start a fresh session from
 ///
@@ -51,9 +50,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
-    let parts = CarrierParts::of(env, transcripts_for_history());
+    let carrier = &carrier::for_command(env, transcripts_for_history());
     let action = if args.list || args.discard { waiting } else { note };
-    let (text, json) = action(&args, &parts.carrier(), env)?;
+    let (text, json) = action(&args, carrier, env)?;
     match args.format {
         Format::Text => write!(io::stdout(), "{text}")?,
         Format::Json => writeln!(io::stdout(), "{}", harmless_json(&json.to_string()))?,

@@ -6,10 +6,9 @@ use ctxview_carry::Session;
 use ctxview_carry::recall::{self, Query};
 
 use super::which::Which;
-use crate::carrier::CarrierParts;
-use crate::gauge;
 use crate::platform::Env;
 use crate::term::format::Format;
+use crate::{carrier, gauge};
 
 /// Search a session for what a compaction or a handoff left behind
 ///
@@ -42,8 +41,8 @@ pub struct Args {
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
     let transcript = &args.which.resolve(env)?;
     let query = args.turn.is_none().then(|| Query::of(&args.query.join(" "))).transpose()?;
-    let parts = CarrierParts::of(env, query.as_ref().map(Query::transcripts).unwrap_or_default());
-    let (carrier, as_json) = (&parts.carrier(), args.format == Format::Json);
+    let transcripts = query.as_ref().map(Query::transcripts).unwrap_or_default();
+    let (carrier, as_json) = (&carrier::for_command(env, transcripts), args.format == Format::Json);
     let session = Session { transcript, end: gauge::end_of(env, transcript) };
     let answer = match &query {
         Some(query) => recall::search(carrier, session, query, args.page, as_json)?,

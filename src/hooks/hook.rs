@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 
+use ctxview_digest::text::first_units;
 use ctxview_meter::client::Settings;
 use ctxview_meter::client::payload::HookPayload;
 use ctxview_meter::gauge::Snapshot;
@@ -99,12 +100,8 @@ impl Reply {
 
 fn within_limit(mut context: String) -> String {
     const CUT: &str = "\n(cut for length)";
-    let mut units = 0;
-    let over = context.char_indices().find(|(_, c)| {
-        units += c.len_utf16();
-        units > LONGEST_CONTEXT - CUT.len()
-    });
-    if let Some((at, _)) = over {
+    let at = first_units(&context, LONGEST_CONTEXT - CUT.len());
+    if at < context.len() {
         context.truncate(context[..at].rfind('\n').unwrap_or(at));
         context.push_str(CUT);
     }

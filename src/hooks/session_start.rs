@@ -11,9 +11,8 @@ use ctxview_meter::text::one_line;
 use ctxview_transcript::files::{session_of, subagent_transcript, subagent_transcripts};
 
 use super::hook::{Hook, Reply};
-use crate::carrier::CarrierParts;
 use crate::state::log;
-use crate::{gauge, relay};
+use crate::{carrier, gauge, relay};
 
 pub fn answer(hook: &Hook) -> Reply {
     let mut reply = Reply::default();
@@ -47,8 +46,7 @@ fn cold_cache(hook: &Hook) -> Option<String> {
 fn carried(hook: &Hook, source: &str) -> anyhow::Result<Option<Delivery>> {
     let Hook { env, payload, ref project, ref options, .. } = *hook;
     let Some(transcript) = payload.transcript_path.as_deref() else { return Ok(None) };
-    let parts = CarrierParts::under(env, options, hook.settings(), transcripts_for_history());
-    let carrier = &parts.carrier();
+    let carrier = &carrier::with_options(env, options, hook.settings(), transcripts_for_history());
     match (source, payload.agent_id.as_deref()) {
         ("startup" | "clear", None) => {
             let cwd = payload.cwd.as_deref().unwrap_or(project);

@@ -41,6 +41,16 @@ pub fn boundary(text: &str, at: usize) -> usize {
     (at..text.len()).find(|at| text.is_char_boundary(*at)).unwrap_or(text.len())
 }
 
+/// Where the first `most` characters end, counted in UTF-16 as Claude Code counts them.
+pub fn first_units(text: &str, most: usize) -> usize {
+    let mut used = 0;
+    let is_over = |(_, c): &(usize, char)| {
+        used += c.len_utf16();
+        used > most
+    };
+    text.char_indices().find(is_over).map_or(text.len(), |(at, _)| at)
+}
+
 /// The part of a line that leads up to `at`, within `most` bytes.
 pub(crate) fn line_before(text: &str, at: usize, most: usize) -> &str {
     let before = &text[boundary(text, at.saturating_sub(most))..at];

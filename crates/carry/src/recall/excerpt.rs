@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use ctxview_digest::text::first_units;
+
 use crate::page::length;
 
 /// About `width` characters that include the range `at`, with `…` where the text was cut.
@@ -40,13 +42,4 @@ pub fn first_lines(text: &str, most: usize) -> usize {
     let end = first_units(text, most);
     let line = text[..end].rfind('\n').filter(|line| end < text.len() && *line > end / 2);
     line.map_or(end, |line| line + 1)
-}
-
-fn first_units(text: &str, most: usize) -> usize {
-    let mut used = 0;
-    let is_over = |(_, c): &(usize, char)| {
-        used += c.len_utf16();
-        used > most
-    };
-    text.char_indices().find(is_over).map_or(text.len(), |(at, _)| at)
 }

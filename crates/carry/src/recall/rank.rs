@@ -89,7 +89,7 @@ impl<'a> Ranking<'a> {
             it.score = self.worth(it.terms)
                 / (1.0 + 0.1 * (1.0 + (it.passage.text.len() / 2_000) as f64).ln());
         }
-        sort(&mut matches);
+        matches.sort_by_cached_key(key);
         let shortlist = SHORTLIST.min(matches.len());
         let mut places = Vec::new();
         for it in &mut matches[..shortlist] {
@@ -110,7 +110,7 @@ impl<'a> Ranking<'a> {
                 (it.score, it.has_phrase) = (it.score * 0.6, false);
             }
         }
-        sort(&mut matches[..shortlist]);
+        matches[..shortlist].sort_by_cached_key(key);
         self.matches = matches;
     }
 
@@ -165,10 +165,6 @@ fn weight_of(it: &Match) -> f64 {
         Kind::Result | Kind::Summary => 0.85,
         Kind::Thinking | Kind::Subagent | Kind::Client | Kind::Call => 0.7,
     }
-}
-
-fn sort(matches: &mut [Match]) {
-    matches.sort_by_cached_key(key);
 }
 
 /// Of matches that are about as good, those that have left the window come first.

@@ -205,13 +205,12 @@ impl Reader {
             Some((filter, call)) => filter(call, &|| block.content.joined()),
             None => block.content.joined(),
         };
-        let answers = call.map(|call| author::answers(record, call, &text, is_error));
+        let answers = call.map_or(Vec::new(), |it| author::answers(record, it, &text, is_error));
         let text = Text { text, media: block.content.media() };
         let decision = || record.permission.field("decision").text().map(|it| it == "reject");
         let is_refused = is_error && decision().unwrap_or_else(|| author::is_refusal(&text.text));
         let references = block.content.blocks.iter().filter(|it| it.kind.is("tool_reference"));
-        let (loads, answers) =
-            (references.map(|it| it.name.string()).collect(), answers.unwrap_or_default());
+        let loads = references.map(|it| it.name.string()).collect();
         Item::Result(Outcome { call_id, is_error, is_refused, text, answers, loads })
     }
 
