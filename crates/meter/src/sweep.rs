@@ -26,8 +26,11 @@ pub fn sweep(system: &dyn System) {
 fn sweep_part(system: &dyn System, size: usize) -> io::Result<()> {
     let (state, now) = (StateDir::of(system), system.now());
     let marker = state.root().join("swept");
-    let age = system.stat(&marker).map(|it| now.duration_since(it.modified).unwrap_or_default());
-    let kept = system.read_text(&marker).ok().and_then(|text| text.parse::<usize>().ok());
+    let stat = system.stat(&marker);
+    let age = stat.map(|it| now.duration_since(it.modified).unwrap_or_default());
+    let kept = stat
+        .filter(|it| it.size > 0)
+        .and_then(|_| system.read_text(&marker).ok()?.parse::<usize>().ok());
     if age.is_some_and(|age| age < if kept.is_some() { REST } else { DAY }) {
         return Ok(());
     }
