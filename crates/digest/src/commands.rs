@@ -50,8 +50,11 @@ const TASKS: [(Job, &str); 3] = [
     (Job::Lint, "lint check typecheck clippy vet"),
 ];
 /// Programs that run another one after a certain word, as in `uv run pytest`.
-const LAUNCHERS: &[(&str, &str)] =
-    &[("uv poetry pipenv pdm hatch", "run"), ("bundle", "exec"), ("python python3 py", "-m")];
+const LAUNCHERS: &[(&str, &str)] = &[
+    ("uv poetry pipenv pdm hatch", "run"),
+    ("bundle pnpm npm yarn", "exec"),
+    ("python python3 py", "-m"),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
@@ -68,12 +71,15 @@ pub fn is_check(call: &Call) -> bool {
 /// Returns the real program, such as `pytest` in `uv run pytest`, and the job of each task that it
 /// runs. A job is `None` if it is not recognised.
 pub fn jobs<'a>(program: &'a str, args: &'a [String]) -> (&'a str, Vec<Option<Job>>) {
-    let launches = |word| LAUNCHERS.iter().any(|(all, verb)| among(all, program) && word == verb);
-    match args {
-        [verb, rest @ ..] if program == "docker" && verb == "compose" => {
-            return jobs(program, rest);
+    let launches =
+        |word: &String| LAUNCHERS.iter().any(|(all, verb)| among(all, program) && word == verb);
+    match args.iter().position(launches).map(|at| args.split_at(at)) {
+        Some((flags, [_, inner, rest @ ..])) if operands(flags).is_empty() => {
+            return jobs(inner, rest);
         }
-        [verb, inner, rest @ ..] if launches(verb) => return jobs(inner, rest),
+        _ if program == "docker" && args.first().is_some_and(|verb| verb == "compose") => {
+            return jobs(program, &args[1..]);
+        }
         _ => {}
     }
     let words = operands(args);
@@ -87,7 +93,7 @@ pub fn jobs<'a>(program: &'a str, args: &'a [String]) -> (&'a str, Vec<Option<Jo
         _ if listed.is_some() => vec![listed.map(|it| it.0)],
         [] if among(BUILDERS, program) => vec![Some(Job::BuildOrTest)],
         tasks if among(BUILDERS, program) => tasks.iter().map(|it| job_of_task(it)).collect(),
-        ["run" | "run-script" | "exec", task, ..] | [task, ..] if among(TASK_RUNNERS, program) => {
+        ["run" | "run-script", task, ..] | [task, ..] if among(TASK_RUNNERS, program) => {
             // `yarn jest` runs the program of that name.
             let after = args.iter().position(|arg| arg == task).map_or(0, |at| at + 1);
             let Some(job) = job_of_task(task) else { return jobs(task, &args[after..]) };
@@ -142,6 +148,9 @@ mod tests {
             "cat >a <<E\nmake test\nE",
             "cargo run",
             "pnpm exec prisma studio",
+            "pnpm exec spec-to-md api.yaml",
+            "mise exec make -- cat Makefile",
+            "python tool.py -m pytest",
         ] {
             assert!(!has_a_check(line), "{line}");
         }
