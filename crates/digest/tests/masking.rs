@@ -83,6 +83,7 @@ fn issued_tokens_are_hidden_wherever_they_stand() {
         "ACME-<36>",
         "acme_live_<40>",
         "zq-<48>",
+        "<h32>__<40>",
     ];
     assert_hidden(&shapes.map(|shape| ("é using (@@) now", shape)));
 }

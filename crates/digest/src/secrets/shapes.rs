@@ -9,7 +9,7 @@ use super::value::Bar;
 use crate::pattern;
 use crate::text::line_before;
 
-/// The prefixes of tokens that are too short, hexadecimal or full of dashes for [`is_unlisted`].
+/// The prefixes of tokens that [`is_unlisted`] misses: short, hexadecimal or hyphenated ones.
 const ISSUERS: &[&str] = &[
     r"sk-|[sr]k_(?:live|test|prod)_|whsec_|gh[pousr]_|github_pat_|gl[a-z]{2,5}-|glsa_|GR1348941",
     r"xox[abeoprs]-|xapp-|AIza|GOCSPX-|ya29\.|npm_|hf_|pypi-|rubygems_|dckr_pat_|do[opr]_v1_",
@@ -34,9 +34,8 @@ static ISSUED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?:\b|_)(?:{}|(?:{})({body}))", SHAPES.join("|"), ISSUERS.join("|")))
 });
 
-/// Any other token has a body of at least this many bytes, which is more than an object's id has.
+/// Any other token has a random part of at least this many bytes. A shorter one is often just an id.
 const SHORTEST_BODY: usize = 32;
-const LONGEST_BODY: usize = 4_096;
 /// What comes just before a digest or a public key, or opens it.
 const PUBLIC: &[&str] = &["sha1", "sha2", "sha3", "sha5", "SHA2", "md5", "AAAA"];
 
@@ -109,17 +108,17 @@ fn is_unlisted(text: &str, word: &Range<usize>) -> bool {
     let is_public = starts.iter().any(|start| PUBLIC.iter().any(|it| start.starts_with(it)));
     // A piece of a path or of base 64 is no token. Certificates have lines of 64 characters.
     let is_piece = match (&text.as_bytes()[..word.start], &text.as_bytes()[word.end..]) {
+        _ if text[word.start..].starts_with(['-', '_']) => true,
         ([.., b'/' | b'+'], _) | (_, [b'/' | b'+' | b'=', ..]) => true,
         ([.., b'\n'], [b'\r' | b'\n', ..]) => word.len() == 64,
         _ => false,
     };
     let is_random = |body: &str| {
-        (SHORTEST_BODY..=LONGEST_BODY).contains(&body.len())
+        (SHORTEST_BODY..=4_096).contains(&body.len())
             && !body.contains("abcdef")
             && Bar::NoHash.is_met_by(body)
     };
-    let parts = text[word.start..word.end.min(word.start + 4 * LONGEST_BODY)].split(['-', '_']);
-    !is_public && !is_piece && parts.take(4).take_while(|it| !it.is_empty()).any(is_random)
+    !is_public && !is_piece && text[word.clone()].split(['-', '_']).take(4).any(is_random)
 }
 
 pub fn placed(text: &str) -> impl Iterator<Item = Range<usize>> {
