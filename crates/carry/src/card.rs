@@ -97,7 +97,7 @@ pub(crate) fn write(
         prompts.section(6_000),
         plan.map_or_else(Section::none, |plan| sections.plan(2_000, plan)),
         sections.todos(800, is_lost),
-        sections.files(500, "By Claude's editing tools, newest first:", &files),
+        sections.files(500, "By Claude's editing tools, newest first. Changes by commands or subagents are missing:", &files),
         history
             .summary
             .filter(|_| summary.is_none())

@@ -113,3 +113,10 @@ fn a_run_that_was_refused_or_is_in_the_background_replaces_nothing() {
         );
     }
 }
+
+#[test]
+fn a_finished_run_replaces_an_earlier_one_in_the_background() {
+    let background = bash("go test", "Command running in background with ID: b1", false);
+    let listed = runs(&[background, bash("go test", FAILS, true)]);
+    assert!(matches!(&listed[..], [only] if only.contains(": exit status 1")), "{listed:?}");
+}

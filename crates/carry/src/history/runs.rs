@@ -33,7 +33,9 @@ pub fn last_runs<'a>(steps: &[Step<'a>]) -> Vec<Run<'a>> {
     {
         let (command, Some(outcome)) = (step.call.subject(), step.outcome) else { continue };
         // A run in the background has no result yet, so it does not replace the one before it.
-        if !seen.insert((command.trim().to_owned(), step.call.folder, step.is_in_background())) {
+        let key =
+            |is_in_background| (command.trim().to_owned(), step.call.folder, is_in_background);
+        if seen.contains(&key(false)) || !seen.insert(key(step.is_in_background())) {
             continue;
         }
         let calls = shell::calls(&command);

@@ -100,7 +100,7 @@ impl Sections<'_> {
     }
 
     pub fn runs(&self, floor: usize, runs: &[Run]) -> Section<'static> {
-        let heading = "## Recent builds, tests and failed commands\n\nThe last run of each, newest first, with its last lines:";
+        let heading = "## Recent builds, tests and failed commands\n\nThe last finished run of each and any later background run, newest first, with their last lines:";
         self.list(floor, heading.to_owned(), runs, |run| {
             // Only the end of a huge output is cleaned.
             let output = self
