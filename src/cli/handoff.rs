@@ -8,7 +8,7 @@ use ctxview_carry::deliver::{Freshness, Pending};
 use ctxview_carry::note::{self, Written};
 use ctxview_carry::receipt::Receipt;
 use ctxview_carry::store::{Address, Notes};
-use ctxview_carry::{Carrier, Session, transcripts_for_history};
+use ctxview_carry::{Carrier, Session, history_filter};
 use ctxview_core::{Tokenizer, counted};
 use ctxview_meter::text::{ago, harmless_json, one_line};
 use ctxview_transcript::files::short_id;
@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
-    let carrier = &carrier::for_command(env, transcripts_for_history());
+    let carrier = &carrier::for_command(env, Some(history_filter()));
     let action = if args.list || args.discard { waiting } else { note };
     let (text, json) = action(&args, carrier, env)?;
     match args.format {

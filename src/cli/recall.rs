@@ -41,8 +41,8 @@ pub struct Args {
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
     let transcript = &args.which.resolve(env)?;
     let query = args.turn.is_none().then(|| Query::of(&args.query.join(" "))).transpose()?;
-    let transcripts = query.as_ref().map(Query::transcripts).unwrap_or_default();
-    let (carrier, as_json) = (&carrier::for_command(env, transcripts), args.format == Format::Json);
+    let carrier = &carrier::for_command(env, query.as_ref().map(Query::filter));
+    let as_json = args.format == Format::Json;
     let session = Session { transcript, end: gauge::end_of(env, transcript) };
     let answer = match &query {
         Some(query) => recall::search(carrier, session, query, args.page, as_json)?,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ctxview_carry::card::{self, Compaction};
-use ctxview_carry::{Delivery, Session, deliver, note, transcripts_for_history};
+use ctxview_carry::{Delivery, Session, deliver, history_filter, note};
 use ctxview_core::cost::Dollars;
 use ctxview_meter::client::Version;
 use ctxview_meter::plugin_jobs::PluginJob;
@@ -46,7 +46,7 @@ fn cold_cache(hook: &Hook) -> Option<String> {
 fn carried(hook: &Hook, source: &str) -> anyhow::Result<Option<Delivery>> {
     let Hook { env, payload, ref project, ref options, .. } = *hook;
     let Some(transcript) = payload.transcript_path.as_deref() else { return Ok(None) };
-    let carrier = &carrier::with_options(env, options, hook.settings(), transcripts_for_history());
+    let carrier = &carrier::with_options(env, options, hook.settings(), Some(history_filter()));
     match (source, payload.agent_id.as_deref()) {
         ("startup" | "clear", None) => {
             let cwd = payload.cwd.as_deref().unwrap_or(project);

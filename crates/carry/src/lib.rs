@@ -19,6 +19,6 @@ pub mod store;
 mod summary;
 
 pub use carrier::{Carrier, Delivery, HOOK_ROOM, RecallAccess, Session};
-pub use history::transcripts_for_history;
+pub use history::history_filter;
 pub use page::unreadable_sentence;
 pub use summary::Summary;

@@ -133,9 +133,9 @@ pub struct Transcripts {
 }
 
 impl Transcripts {
-    /// Tool results are most of a transcript, so a host with one question keeps only some of them.
-    pub fn filtered(filter: ResultFilter) -> Self {
-        Self { filter: Some(filter), ..Self::default() }
+    /// Tool results are most of a transcript, so a command that runs once keeps only those it needs.
+    pub fn filtered(filter: Option<ResultFilter>) -> Self {
+        Self { filter, ..Self::default() }
     }
 
     /// Returns an error that names the file and the cause.

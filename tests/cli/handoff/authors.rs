@@ -116,6 +116,7 @@ fn a_forms_answer_comes_with_its_note_and_without_claudes_preview() {
         form("mcp__host__AskUserQuestion", "User responses:\n1. the small one"),
         form("mcp__host__AskUserQuestion", "The form timed out. Decide for yourself."),
         form("AskUserQuestion", "Answered: \"Which?\"=\"any\" notes: any. You can now continue."),
+        form("AskUserQuestion", "Answered: \"Which?\"=\"all \" notes: all. You can now continue."),
     ]);
     let answers = [
         "SQLite: only in tests",
@@ -124,6 +125,7 @@ fn a_forms_answer_comes_with_its_note_and_without_claudes_preview() {
         "Redis: for a week",
         "1. the small one",
         "any",
+        "all",
     ];
     assert_users_words(&machine, &[&["Set up storage."], &answers[..]].concat());
 }

@@ -195,3 +195,10 @@ fn both_hosts_count_the_results_that_lack_every_word() {
         }
     }
 }
+
+#[test]
+fn a_forms_answer_is_found_by_its_question() {
+    let questions = json!({"questions": [{"question": "Keep the kiln?"}]});
+    let machine = after(&[call("AskUserQuestion", questions, "The user responded: yes", false)]);
+    assert!(found(&machine, &["user's", "error", "kiln"]).contains(&"1 result".to_owned()));
+}

@@ -10,9 +10,8 @@ mod work;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ctxview_transcript::Transcripts;
-use ctxview_transcript::author::{FORM, summary_in};
-use ctxview_transcript::conversation::{About, Entry, Item};
+use ctxview_transcript::author::summary_in;
+use ctxview_transcript::conversation::{About, Entry, Item, ResultFilter};
 use jiff::Timestamp;
 pub use lineage::Lineage;
 pub use prompts::{Cue, Place, Plan, Prompts, Said};
@@ -21,11 +20,11 @@ pub use runs::{Run, commits, last_runs};
 pub use work::{Reply, Step, Work};
 
 /// Keeps only the results that a card or a note is made from.
-pub fn transcripts_for_history() -> Transcripts {
-    Transcripts::filtered(Rc::new(|call, text| {
-        let is_read = ["ExitPlanMode", "TaskCreate", FORM].iter().any(|it| call.name.ends_with(it));
-        if is_read || call.is_shell() { text() } else { String::new() }
-    }))
+pub fn history_filter() -> ResultFilter {
+    Rc::new(|call, text| {
+        let is_read = call.is_shell() || matches!(&*call.name, "ExitPlanMode" | "TaskCreate");
+        if is_read { text() } else { String::new() }
+    })
 }
 
 pub struct History<'a> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::ensure;
 use ctxview_digest::text::among;
-use ctxview_transcript::Transcripts;
+use ctxview_transcript::conversation::ResultFilter;
 use memchr::memmem::Finder;
 
 /// The terms that a text has are a `u32` with one bit for each.
@@ -93,13 +93,13 @@ impl Query {
 
     /// Keeps the results that have one of the terms. Any other is cut to one character, because
     /// ranking counts the texts that are not empty.
-    pub fn transcripts(&self) -> Transcripts {
+    pub fn filter(&self) -> ResultFilter {
         let query = self.clone();
-        Transcripts::filtered(Rc::new(move |_, text| {
+        Rc::new(move |_, text| {
             let (text, mut folded) = (text(), String::new());
             query.fold(&text, &mut folded);
             if query.terms_in(&folded) == 0 { text.chars().take(1).collect() } else { text }
-        }))
+        })
     }
 
     /// Puts a text into `folded` in the form that terms are looked for in. Every byte keeps its

@@ -4,7 +4,6 @@ use crate::item::{Answer, Call};
 use crate::record::{Block, Record};
 use crate::skim::Raw;
 
-/// The tool with which Claude asks the user. A host may have its own, whose name ends like this.
 pub const FORM: &str = "AskUserQuestion";
 
 const REFUSALS: [&str; 5] = [
@@ -92,7 +91,7 @@ fn form(result: Raw, questions: &[String], output: &str) -> Vec<(Option<String>,
             false => worded(output, question, questions),
         };
         // Free text is recorded as both the choice and the note.
-        let parts = [choice, note.filter(|_| note != choice)]
+        let parts = [choice, note.filter(|it| Some(it.trim()) != choice.map(str::trim))]
             .into_iter()
             .flatten()
             .filter(|it| !it.is_empty() && *it != "(notes only)");

@@ -15,7 +15,8 @@ use crate::response::{Latest, Relation};
 use crate::skim::Raw;
 use crate::usage::Usage;
 
-/// Gets a call that succeeded and a function that decodes its result. Returns the text to keep.
+/// Returns the text to keep of a call's result, which its second argument decodes. Errors and the
+/// user's answers to a form are always kept whole.
 pub type ResultFilter = Rc<dyn Fn(&Call, &dyn Fn() -> String) -> String>;
 
 #[derive(Default)]
@@ -201,7 +202,8 @@ impl Reader {
             Item::Call(call) if call.id == call_id => Some(call),
             _ => None,
         });
-        let text = match self.filter.as_ref().zip(call).filter(|_| !is_error) {
+        let is_optional = |call: &&Call| !is_error && !call.name.ends_with(author::FORM);
+        let text = match self.filter.as_ref().zip(call.filter(is_optional)) {
             Some((filter, call)) => filter(call, &|| block.content.joined()),
             None => block.content.joined(),
         };
