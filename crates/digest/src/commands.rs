@@ -73,10 +73,10 @@ pub fn is_check(call: &Call) -> bool {
 pub fn jobs<'a>(program: &'a str, args: &'a [String]) -> (&'a str, Vec<Option<Job>>) {
     let launches =
         |word: &String| LAUNCHERS.iter().any(|(all, verb)| among(all, program) && word == verb);
+    let are_flags =
+        |it: &[String]| it.is_empty() || it[0].starts_with('-') && operands(it).is_empty();
     match args.iter().position(launches).map(|at| args.split_at(at)) {
-        Some((flags, [_, inner, rest @ ..])) if operands(flags).is_empty() => {
-            return jobs(inner, rest);
-        }
+        Some((before, [_, inner, rest @ ..])) if are_flags(before) => return jobs(inner, rest),
         _ if program == "docker" && args.first().is_some_and(|verb| verb == "compose") => {
             return jobs(program, &args[1..]);
         }
@@ -150,7 +150,7 @@ mod tests {
             "pnpm exec prisma studio",
             "pnpm exec spec-to-md api.yaml",
             "mise exec make -- cat Makefile",
-            "python tool.py -m pytest",
+            "python 01_tool.py -m pytest",
         ] {
             assert!(!has_a_check(line), "{line}");
         }
