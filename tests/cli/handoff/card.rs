@@ -126,6 +126,8 @@ fn a_short_answer_comes_with_its_question_and_code_asks_none() {
         said("rename it"),
         answered("Reply with a number:\n1. size\n2. length"),
         said("2"),
+        answered("```\nPublish 1.2 now?\n```"),
+        said("Yes"),
     ];
     for (card, _) in cards(&after(&steps)) {
         assert!(
@@ -136,6 +138,7 @@ fn a_short_answer_comes_with_its_question_and_code_asks_none() {
         );
         assert!(card.contains("[Prompt 3] rename it"), "{card}");
         assert!(card.contains("1. size 2. length\"] 2"), "{card}");
+        assert!(card.contains("Publish 1.2 now? ```\"] Yes"), "{card}");
     }
 }
 

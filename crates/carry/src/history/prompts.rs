@@ -113,12 +113,11 @@ impl<'a> Prompts<'a> {
             }
         };
         self.count += 1;
-        // A bare number answers a menu, which may have no question mark.
+        // A bare number or "yes" is an answer even if no question can be found.
+        let is_answer = text.parse::<u8>().is_ok() || among("yes y no n proceed", text);
         let cue = closing
             .filter(|_| text.len() < SHORT && !text.starts_with('/'))
-            .and_then(|reply| {
-                question(reply).or_else(|| text.parse::<u8>().is_ok().then(|| ending(reply)))
-            })
+            .and_then(|reply| question(reply).or_else(|| is_answer.then(|| ending(reply))))
             .map(Cue::Question);
         let prompt = Said { cue, has_media, ..said(Place::Prompt(self.count), text) };
         if let Some(plan) =
