@@ -40,13 +40,15 @@ pub struct Args {
 
 pub fn run(args: Args, env: &Env) -> anyhow::Result<()> {
     let transcript = &args.which.resolve(env)?;
-    let query = args.turn.is_none().then(|| Query::of(&args.query.join(" "))).transpose()?;
-    let carrier = &carrier::for_command(env, query.as_ref().map(Query::filter));
-    let as_json = args.format == Format::Json;
     let session = Session { transcript, end: gauge::end_of(env, transcript) };
-    let answer = match &query {
-        Some(query) => recall::search(carrier, session, query, args.page, as_json)?,
-        None => recall::turn(carrier, session, args.turn.unwrap_or_default(), args.page)?,
+    let as_json = args.format == Format::Json;
+    let answer = match args.turn {
+        Some(turn) => recall::turn(&carrier::for_command(env, None), session, turn, args.page)?,
+        None => {
+            let query = Query::of(&args.query.join(" "))?;
+            let carrier = &carrier::for_command(env, Some(query.filter()));
+            recall::search(carrier, session, &query, args.page, as_json)?
+        }
     };
     let printed = if as_json { answer.json() } else { answer.text() };
     Ok(io::stdout().write_all(printed.as_bytes())?)
