@@ -4,7 +4,7 @@ use crate::item::{Answer, Call};
 use crate::record::{Block, Record};
 use crate::skim::Raw;
 
-pub const FORM: &str = "AskUserQuestion";
+const FORM: &str = "AskUserQuestion";
 
 const REFUSALS: [&str; 5] = [
     "Permission to use ",
@@ -36,14 +36,18 @@ pub fn may_have_users_text(record: &Record, result: &Block) -> bool {
     }
 }
 
+/// Whether a call shows the user a form, either Claude Code's own or a host's.
+pub fn is_form(call: &Call) -> bool {
+    call.name == FORM || call.name.starts_with("mcp__") && call.name.ends_with(&format!("__{FORM}"))
+}
+
 /// `output` is the text of the result.
 pub fn answers(record: &Record, call: &Call, output: &str, is_error: bool) -> Vec<Answer> {
-    let is_hosts_form = call.name.starts_with("mcp__") && call.name.ends_with(&format!("__{FORM}"));
     let mut answers = match &*call.name {
         _ if is_error => Vec::from_iter(refusal(record, call, output).map(|text| (None, text))),
         FORM => form(record.tool_use_result, &questions(call), output),
         // With any other opening, the result may be the host's own, such as a notice of a time-out.
-        _ if is_hosts_form => {
+        _ if is_form(call) => {
             let text = output.trim().strip_prefix("User responses:").unwrap_or_default();
             vec![(Some(questions(call).join(" ")), text.to_owned())]
         }

@@ -8,7 +8,7 @@ mod sender;
 mod wrappers;
 
 pub use answers::is_refusal;
-pub(crate) use answers::{FORM, answers, may_have_users_text};
+pub(crate) use answers::{answers, is_form, may_have_users_text};
 pub(crate) use sender::Sender;
 
 use crate::item::{Command, Item, Source, Text};

@@ -202,7 +202,7 @@ impl Reader {
             Item::Call(call) if call.id == call_id => Some(call),
             _ => None,
         });
-        let is_optional = |call: &&Call| !is_error && !call.name.ends_with(author::FORM);
+        let is_optional = |call: &&Call| !is_error && !author::is_form(call);
         let text = match self.filter.as_ref().zip(call.filter(is_optional)) {
             Some((filter, call)) => filter(call, &|| block.content.joined()),
             None => block.content.joined(),
